@@ -1,0 +1,56 @@
+//! The command line's grammar. Each command has a module with its `Args` and its `execute`.
+
+mod build;
+mod dataset;
+mod hypotheses;
+mod judge;
+mod new;
+mod score;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Runs memory benchmarks against sandboxed WebAssembly adapters.
+#[derive(Parser)]
+#[command(name = "longarc-host", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Score predictions that were made elsewhere
+    Score(score::Args),
+    /// Grade a finished run's answers with a model
+    Judge(judge::Args),
+    /// Write a run's answers in a benchmark's official format
+    Hypotheses(hypotheses::Args),
+    /// Generate, check, read or download datasets
+    #[command(subcommand)]
+    Dataset(dataset::Command),
+    /// Start an adapter project
+    New(new::Args),
+    /// Build an adapter project into a component
+    Build(build::Args),
+}
+
+/// How a command ended when nothing went wrong.
+pub enum Verdict {
+    Done,
+    /// A check said no.
+    Refused,
+}
+
+impl Cli {
+    pub fn execute(self) -> Result<Verdict> {
+        match self.command {
+            Command::Score(args) => args.execute(),
+            Command::Judge(args) => args.execute(),
+            Command::Hypotheses(args) => args.execute(),
+            Command::Dataset(command) => command.execute(),
+            Command::New(args) => args.execute(),
+            Command::Build(args) => args.execute(),
+        }
+    }
+}

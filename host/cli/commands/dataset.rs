@@ -1,0 +1,32 @@
+mod fetch;
+mod generate;
+mod show;
+mod validate;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::Verdict;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write LongArc scenarios from a seed
+    Generate(generate::Args),
+    /// Check a dataset and count what it holds
+    Validate(validate::Args),
+    /// Print scenarios for people to read
+    Show(show::Args),
+    /// Download a public benchmark from its official home
+    Fetch(fetch::Args),
+}
+
+impl Command {
+    pub fn execute(self) -> Result<Verdict> {
+        match self {
+            Self::Generate(args) => args.execute(),
+            Self::Validate(args) => args.execute(),
+            Self::Show(args) => args.execute(),
+            Self::Fetch(args) => args.execute(),
+        }
+    }
+}

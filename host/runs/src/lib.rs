@@ -1,0 +1,1 @@
+//! Schedules runs, keeps run folders, and verifies and audits them.

@@ -1,0 +1,1 @@
+//! Runs adapters deterministically in confined worker processes.

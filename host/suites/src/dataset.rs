@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::{Benchmark, Scenario};
+
+pub type Scenarios = Box<dyn Iterator<Item = Result<Scenario>> + Send>;
+
+/// A source of scenarios that can be read many times, one scenario in memory at a time.
+#[derive(Clone)]
+pub struct Dataset {
+    pub benchmark: Benchmark,
+    pub name: String,
+    /// None for data that is built in or generated on the spot.
+    pub path: Option<PathBuf>,
+    /// What a reader of the scores should know about this data.
+    pub notes: Vec<String>,
+    read: Arc<dyn Fn() -> Result<Scenarios> + Send + Sync>,
+}
+
+impl Dataset {
+    pub fn new(
+        benchmark: Benchmark,
+        name: impl Into<String>,
+        read: impl Fn() -> Result<Scenarios> + Send + Sync + 'static,
+    ) -> Self {
+        Self { benchmark, name: name.into(), path: None, notes: Vec::new(), read: Arc::new(read) }
+    }
+
+    /// Starts again from the first scenario.
+    pub fn scenarios(&self) -> Result<Scenarios> {
+        (self.read)()
+    }
+}

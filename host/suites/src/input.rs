@@ -1,0 +1,1 @@
+//! Reads JSON records from files as people save them.

@@ -1,0 +1,1 @@
+//! Creates and builds adapter projects in each guest language.

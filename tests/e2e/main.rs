@@ -1,0 +1,8 @@
+//! End-to-end tests through the real binary. They share one test binary, which links once.
+
+mod baselines;
+mod languages;
+mod longarc;
+mod models;
+mod public;
+mod support;
