@@ -1,0 +1,148 @@
+//! A worker's life: load the adapter, give up every privilege, then follow orders.
+//!
+//! It has one thread and must keep to that, or its forks would hang.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest};
+
+use crate::channel::Channel;
+use crate::child::Role;
+use crate::guest::{Guest, ModelLink, Program, Unfit};
+use crate::protocol::{Assignment, Order, Report, Standing, Step};
+use crate::{Setup, confine};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// For the worker's own heap and the adapter's data, beside the adapter's memory limit.
+const MEMORY_HEADROOM_BYTES: u64 = 2 << 30;
+
+/// The line to the coordinator. A fork swaps it for its own.
+struct Line(Mutex<Channel>);
+
+impl Line {
+    fn channel(&self) -> MutexGuard<'_, Channel> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl ModelLink for Line {
+    fn ask(&self, call: ExportCall, request: ModelRequest) -> Result<ModelReply> {
+        let channel = self.channel();
+        channel.send(&Report::Model(call, request))?;
+        match channel.receive(usize::MAX)? {
+            Order::Model(reply) => Ok(reply),
+            _ => bail!("expected a model's reply"),
+        }
+    }
+}
+
+pub(super) fn serve(channel: Channel) -> Result<()> {
+    let line = Arc::new(Line(Mutex::new(channel)));
+    let ended = panic::catch_unwind(AssertUnwindSafe(|| work(&line))).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        Err(anyhow!("panic: {}", message.or(panic.downcast_ref().copied()).unwrap_or_default()))
+    });
+    if let Err(error) = ended {
+        line.channel().send(&match error.downcast::<Unfit>() {
+            Ok(Unfit(reason)) => Report::Unfit(reason),
+            Err(error) => Report::Fault(format!("{error:#}")),
+        })?;
+    }
+    Ok(())
+}
+
+fn work(line: &Arc<Line>) -> Result<()> {
+    confine::detach()?;
+    let Assignment { artifact, setup } = line.channel().receive(usize::MAX)?;
+    // Unless it finds a runtime, wasmtime-wasi starts one with threads at the first print.
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let _entered = runtime.enter();
+    let program = Program::load(Path::new(&artifact))?;
+    let memory = setup.limits.memory_bytes.saturating_add(MEMORY_HEADROOM_BYTES);
+    let confinement = confine::confine(Role::Worker, memory)?;
+    line.channel().send(&Report::Ready(confinement))?;
+
+    let mut worker = Worker { line, program, setup, guest: None };
+    loop {
+        let order = line.channel().receive_with();
+        match order {
+            Ok((Order::Run(steps), _)) => {
+                let standing = worker.run(steps)?;
+                line.channel().send(&Report::Done(Box::new(standing)))?;
+            }
+            Ok((Order::Fork, Some(channel))) => fork(line, channel)?,
+            Ok((Order::Probe(probe), _)) => {
+                line.channel().send(&Report::ProbeRefused(probe.attempt().is_err()))?;
+            }
+            Ok(_) => bail!("an order came out of turn"),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                // The process is about to end, which frees all this faster than dropping would.
+                std::mem::forget(worker);
+                return Ok(());
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+struct Worker<'a> {
+    line: &'a Arc<Line>,
+    program: Program,
+    setup: Setup,
+    guest: Option<Guest>,
+}
+
+impl Worker<'_> {
+    fn run(&mut self, steps: Vec<Step>) -> Result<Standing> {
+        let mut last_heard = Instant::now();
+        for step in steps {
+            match step {
+                Step::Start => {
+                    self.guest = None;
+                    self.guest = Some(self.program.start(&self.setup, self.line.clone())?);
+                }
+                Step::Ingest(event) => self.guest()?.ingest(event)?,
+                Step::Consolidate => self.guest()?.consolidate()?,
+                Step::Predict(query) => self.guest()?.predict(query)?,
+            }
+            if last_heard.elapsed() > PROGRESS_INTERVAL {
+                self.line.channel().send(&Report::Progress)?;
+                last_heard = Instant::now();
+            }
+        }
+        Ok(self.guest()?.standing())
+    }
+
+    fn guest(&mut self) -> Result<&mut Guest> {
+        self.guest.as_mut().context("no instance has been started")
+    }
+}
+
+/// Returns in both processes. The copy has closed its parent's channel by then, so nothing that is
+/// sent to the parent later can reach it.
+fn fork(line: &Line, channel: OwnedFd) -> Result<()> {
+    let parent = rustix::process::getpid();
+    #[allow(unsafe_code, reason = "there is no safe fork")]
+    // SAFETY: a worker has one thread and holds no lock here.
+    match unsafe { libc::fork() } {
+        0 => {
+            *line.channel() = channel.into();
+            confine::die_with_parent()?;
+            if rustix::process::getppid() != Some(parent) {
+                bail!("the instance that this copy came from has died");
+            }
+        }
+        -1 => {
+            let reason = format!("cannot fork ({}); try fewer --jobs", io::Error::last_os_error());
+            Channel::from(channel).send(&Report::Fault(reason))?;
+        }
+        _ => {}
+    }
+    Ok(())
+}

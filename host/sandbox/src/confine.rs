@@ -1,0 +1,75 @@
+//! What a child gives up, so that a bug in Wasmtime would find nothing to reach for.
+
+#[cfg(target_os = "linux")]
+mod linux;
+mod probe;
+
+use anyhow::Result;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde::{Deserialize, Serialize};
+
+pub use probe::Probe;
+
+use crate::child::Role;
+use crate::limits::WASM_STACK_BYTES;
+
+const MAX_DESCRIPTORS: u64 = 16;
+/// Wasm runs on the main thread, and running out of native stack would abort instead of trap.
+const STACK_BYTES: u64 = 3 * WASM_STACK_BYTES as u64;
+
+/// Which of the kernel's protections a worker is under.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Confinement {
+    pub landlock: bool,
+    pub seccomp: bool,
+}
+
+/// Cuts what a child inherits from the coordinator. Call it before opening anything.
+pub(crate) fn detach() -> Result<()> {
+    die_with_parent()?;
+    #[allow(unsafe_code, reason = "neither call has a safe wrapper")]
+    // SAFETY: this process owns no descriptor above 2 yet, and has no handler for SIGCHLD.
+    unsafe {
+        // Forks that end are then reaped by the kernel.
+        libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+        #[cfg(target_os = "linux")]
+        if libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, 0) == 0 {
+            return Ok(());
+        }
+        let open_at_most = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX).min(1 << 16);
+        for descriptor in 3..open_at_most {
+            libc::close(descriptor as libc::c_int);
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn die_with_parent() -> Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+    Ok(())
+}
+
+pub(crate) fn confine(role: Role, memory_bytes: u64) -> Result<Confinement> {
+    set_limit(Resource::Core, 0)?;
+    set_limit(Resource::Fsize, 0)?;
+    set_limit(Resource::Nofile, MAX_DESCRIPTORS)?;
+    if getrlimit(Resource::Stack).current.is_some_and(|bytes| bytes < STACK_BYTES) {
+        set_limit(Resource::Stack, STACK_BYTES)?;
+    }
+    #[cfg(target_os = "linux")]
+    {
+        set_limit(Resource::Data, memory_bytes)?;
+        linux::confine(role)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (role, memory_bytes);
+        Ok(Confinement::default())
+    }
+}
+
+fn set_limit(resource: Resource, wanted: u64) -> Result<()> {
+    let limit = Some(getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)));
+    Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
+}

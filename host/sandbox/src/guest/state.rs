@@ -1,0 +1,118 @@
+use std::mem;
+use std::sync::Arc;
+
+use anyhow::Result;
+use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest, Phase};
+use serde::Serialize;
+use wasmtime::{CallHook, StoreContextMut, Trap};
+use wasmtime_wasi::{ResourceTable, WasiCtx, WasiCtxView, WasiView};
+
+use super::clock::Clock;
+use super::limiter::Limiter;
+use super::log::Log;
+use crate::limits::{HOST_BYTE_FUEL, HOST_CALL_FUEL, MAX_HANDLES, MODEL_CALL_FUEL};
+use crate::{Attempts, HostFault, Setup};
+
+/// Part of every result: changing it would change what adapters draw.
+const RANDOM_CONTEXT: &str = "longarc-host adapter random bytes v1";
+
+/// Carries a model request to the coordinator.
+pub(crate) trait ModelLink: Send + Sync {
+    fn ask(&self, call: ExportCall, request: ModelRequest) -> Result<ModelReply>;
+}
+
+/// All that an instance has on the host's side.
+pub(super) struct State {
+    wasi: WasiCtx,
+    pub table: ResourceTable,
+    pub limiter: Limiter,
+    pub clock: Clock,
+    pub random: blake3::OutputReader,
+    pub log: Log,
+    pub attempts: Attempts,
+    models: Arc<dyn ModelLink>,
+    call: ExportCall,
+    /// Fuel that the host call in progress has run up.
+    debt: u64,
+}
+
+impl State {
+    pub fn new(setup: &Setup, models: Arc<dyn ModelLink>) -> Self {
+        let log = Log::default();
+        let wasi = WasiCtx::builder()
+            .stdout(log.clone())
+            .stderr(log.clone())
+            .allow_tcp(false)
+            .allow_udp(false)
+            .allow_ip_name_lookup(false)
+            .build();
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(MAX_HANDLES);
+        let mut seeded = blake3::Hasher::new_derive_key(RANDOM_CONTEXT);
+        Self {
+            wasi,
+            table,
+            limiter: Limiter::new(setup.limits.memory_bytes),
+            clock: Clock::new(),
+            random: seeded.update(&setup.seed.to_le_bytes()).finalize_xof(),
+            log,
+            attempts: Attempts::default(),
+            models,
+            call: ExportCall { phase: Phase::Configure, number: 0 },
+            debt: 0,
+        }
+    }
+
+    pub fn begin(&mut self, call: ExportCall) {
+        self.call = call;
+        self.limiter.begin_call();
+    }
+
+    /// Every import reaches the state through this, once per call.
+    pub fn billed(&mut self) -> &mut Self {
+        self.debt = self.debt.saturating_add(HOST_CALL_FUEL);
+        self
+    }
+
+    pub fn bill_bytes(&mut self, bytes: u64) {
+        self.debt = self.debt.saturating_add(bytes.saturating_mul(HOST_BYTE_FUEL));
+    }
+
+    /// Host functions cannot reach the store's fuel, so they run up a debt that is taken here.
+    pub fn collect_debt(
+        mut store: StoreContextMut<'_, Self>,
+        hook: CallHook,
+    ) -> wasmtime::Result<()> {
+        let state = store.data_mut();
+        if state.debt == 0 || !matches!(hook, CallHook::ReturningFromHost) {
+            return Ok(());
+        }
+        state.bill_bytes(state.log.take_unbilled_bytes());
+        let debt = mem::take(&mut state.debt);
+        let left = store.get_fuel()?.checked_sub(debt);
+        store.set_fuel(left.unwrap_or(0))?;
+        if left.is_some() { Ok(()) } else { Err(Trap::OutOfFuel.into()) }
+    }
+
+    pub fn ask_model(&mut self, request: ModelRequest) -> wasmtime::Result<ModelReply> {
+        self.attempts.model += 1;
+        self.debt = self.debt.saturating_add(MODEL_CALL_FUEL);
+        self.bill_bytes(encoded_size(&request));
+        let reply = self.models.ask(self.call, request);
+        let reply = reply.map_err(|error| HostFault(format!("{error:#}")))?;
+        self.bill_bytes(encoded_size(&reply));
+        Ok(reply)
+    }
+}
+
+impl WasiView for State {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let state = self.billed();
+        WasiCtxView { ctx: &mut state.wasi, table: &mut state.table }
+    }
+}
+
+fn encoded_size(message: &impl Serialize) -> u64 {
+    let size = postcard::serialize_with_flavor(message, postcard::ser_flavors::Size::default());
+    size.map_or(u64::MAX, |size: usize| size as u64)
+}

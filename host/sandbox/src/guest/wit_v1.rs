@@ -1,0 +1,74 @@
+//! Version 1 of the WIT. A later version gets a module beside this one, which then never changes.
+
+mod model;
+mod types;
+
+use longarc_timeline::{Event, Extras, Prediction, Query};
+use wasmtime::Store;
+use wasmtime::component::{HasSelf, Instance, InstancePre, Linker};
+
+use super::state::State;
+use generated::exports::longarc::adapter::{lifecycle, memory};
+
+mod generated {
+    wasmtime::component::bindgen!({
+        path: "../../wit",
+        world: "adapter",
+        imports: { default: trappable },
+    });
+}
+
+pub(super) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    generated::Adapter::add_to_linker::<_, HasSelf<_>>(linker, State::billed)
+}
+
+pub(super) struct ExportIndices {
+    memory: memory::GuestIndices,
+    lifecycle: Option<lifecycle::GuestIndices>,
+}
+
+impl ExportIndices {
+    pub fn find(linked: &InstancePre<State>) -> wasmtime::Result<Self> {
+        let lifecycle =
+            linked.component().get_export_index(None, "longarc:adapter/lifecycle@1.0.0");
+        Ok(Self {
+            memory: memory::GuestIndices::new(linked)?,
+            lifecycle: lifecycle.map(|_| lifecycle::GuestIndices::new(linked)).transpose()?,
+        })
+    }
+
+    pub fn load(&self, store: &mut Store<State>, instance: &Instance) -> wasmtime::Result<Exports> {
+        let lifecycle = self.lifecycle.as_ref().map(|indices| indices.load(&mut *store, instance));
+        Ok(Exports {
+            lifecycle: lifecycle.transpose()?,
+            memory: self.memory.load(store, instance)?,
+        })
+    }
+}
+
+/// A trap outside, and the adapter's own error inside.
+type Returned<T> = wasmtime::Result<Result<T, String>>;
+
+pub(super) struct Exports {
+    memory: memory::Guest,
+    /// None for the `minimal` world.
+    lifecycle: Option<lifecycle::Guest>,
+}
+
+impl Exports {
+    pub fn configure(&self, store: &mut Store<State>, options: &Extras) -> Returned<()> {
+        self.lifecycle.as_ref().map_or(Ok(Ok(())), |guest| guest.call_configure(store, &options.0))
+    }
+
+    pub fn ingest(&self, store: &mut Store<State>, event: Event) -> Returned<()> {
+        self.memory.call_ingest_event(store, &event.into())
+    }
+
+    pub fn consolidate(&self, store: &mut Store<State>) -> Returned<()> {
+        self.lifecycle.as_ref().map_or(Ok(Ok(())), |guest| guest.call_consolidate(store))
+    }
+
+    pub fn predict(&self, store: &mut Store<State>, query: Query) -> Returned<Prediction> {
+        Ok(self.memory.call_predict(store, &query.into())?.map(Prediction::from))
+    }
+}

@@ -1,0 +1,61 @@
+//! Starting and ending child processes.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::channel::Channel;
+use crate::child::Role;
+
+/// A child and its forks, which all end when this is dropped.
+pub(crate) struct Process(Child);
+
+impl Process {
+    /// Starts this executable afresh, so that the child holds nothing from the coordinator's
+    /// memory or environment. Its standard input is the channel.
+    pub fn start(role: Role, timeout: Duration) -> io::Result<(Self, Channel)> {
+        let (channel, their_end) = Channel::pair(timeout)?;
+        let mut command = Command::new(own_executable()?);
+        command.arg0("longarc-host").arg(role.argument()).env_clear().current_dir("/");
+        command.stdin(their_end).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+        Ok((Self(spawn_from_lasting_thread(command)?), channel))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Both fail only if the child has gone already.
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
+pub(crate) fn own_executable() -> io::Result<PathBuf> {
+    // The link still leads to this very program after an upgrade has replaced its file.
+    let link = PathBuf::from("/proc/self/exe");
+    if link.exists() { Ok(link) } else { std::env::current_exe() }
+}
+
+/// A child asks to die with its parent, which to Linux means the thread that started it.
+fn spawn_from_lasting_thread(command: Command) -> io::Result<Child> {
+    type Request = (Command, mpsc::Sender<io::Result<Child>>);
+    static SPAWNER: LazyLock<mpsc::Sender<Request>> = LazyLock::new(|| {
+        let (sender, requests) = mpsc::channel::<Request>();
+        thread::spawn(move || {
+            for (mut command, reply) in requests {
+                // The asker is blocked on this reply, so it is there to receive it.
+                let _ = reply.send(command.spawn());
+            }
+        });
+        sender
+    });
+    let (reply, child) = mpsc::channel();
+    SPAWNER.send((command, reply)).map_err(|_| io::Error::other("the spawning thread is gone"))?;
+    child.recv().map_err(io::Error::other)?
+}

@@ -1,0 +1,120 @@
+use std::io::{self, ErrorKind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::cache::{self, Artifact};
+use crate::channel::Channel;
+use crate::child::Role;
+use crate::compile::compile;
+use crate::process::Process;
+use crate::protocol::{Assignment, MAX_REPORT_BYTES, Order, Report};
+use crate::{
+    ComponentFile, Confinement, HostFault, Instance, ModelService, Patience, Probe, Setup,
+};
+
+/// One compiled adapter, and the workers that run it.
+pub struct Sandbox {
+    artifact: Artifact,
+    pub(crate) setup: Setup,
+    pub(crate) patience: Patience,
+    confinement: Confinement,
+    idle: Mutex<Vec<(Process, Channel)>>,
+}
+
+impl Sandbox {
+    /// Whether [`Instance::fork`] works on this platform.
+    pub const CAN_FORK: bool = cfg!(unix);
+
+    /// Calls `on_compile` first if the component is not in the cache.
+    pub fn new(
+        component: &ComponentFile,
+        setup: Setup,
+        patience: Patience,
+        on_compile: impl FnOnce(),
+    ) -> Result<Self> {
+        component.check_world()?;
+        ensure!(
+            setup.options.is_empty() || component.has_lifecycle(),
+            "the adapter takes no options, as it does not export `lifecycle`; drop --option, or \
+             build it for the `adapter` world"
+        );
+        let artifact = cache::find_or_compile(component, || {
+            on_compile();
+            compile(component, patience.compile)
+        })?;
+        let (confinement, idle) = Default::default();
+        let mut sandbox = Self { artifact, setup, patience, confinement, idle };
+        let (process, channel, confinement) = sandbox.start_worker()?;
+        sandbox.confinement = confinement;
+        sandbox.take_back(process, channel);
+        Ok(sandbox)
+    }
+
+    pub fn confinement(&self) -> Confinement {
+        self.confinement
+    }
+
+    /// A fresh, configured instance, whose model requests go to `models`.
+    pub fn instance<M: ModelService>(&self, models: M) -> Result<Instance<'_, M>> {
+        let idle = self.idle().pop();
+        let (process, channel) = match idle {
+            Some(worker) => worker,
+            None => self.start_worker().map(|(process, channel, _)| (process, channel))?,
+        };
+        Ok(Instance::fresh(self, process, channel, models))
+    }
+
+    /// Has a real worker try what only an escape from Wasmtime could, and says if it was refused.
+    pub fn refuses(&self, probe: Probe) -> Result<bool> {
+        let (_process, channel, _) = self.start_worker()?;
+        channel.send(&Order::Probe(probe)).map_err(|error| self.lost_worker(&error))?;
+        // A worker that did start a program is no longer there to answer.
+        Ok(matches!(channel.receive(MAX_REPORT_BYTES), Ok(Report::ProbeRefused(true))))
+    }
+
+    pub(crate) fn take_back(&self, process: Process, channel: Channel) {
+        self.idle().push((process, channel));
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<(Process, Channel)>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn start_worker(&self) -> Result<(Process, Channel, Confinement)> {
+        let (process, channel) = Process::start(Role::Worker, self.patience.watchdog)
+            .context(HostFault("cannot start a worker; try fewer --jobs".into()))?;
+        let assignment =
+            Assignment { artifact: self.artifact.path.clone().into(), setup: self.setup.clone() };
+        let report = channel.send(&assignment).and_then(|()| channel.receive(MAX_REPORT_BYTES));
+        match report.map_err(|error| self.lost_worker(&error))? {
+            Report::Ready(confinement) => Ok((process, channel, confinement)),
+            report => Err(unexpected(report)),
+        }
+    }
+
+    pub(crate) fn lost_worker(&self, error: &io::Error) -> anyhow::Error {
+        anyhow!(HostFault(match error.kind() {
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => format!(
+                "the watchdog ended a call that ran for more than {:?}; raise --watchdog",
+                self.patience.watchdog
+            ),
+            ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
+                "a worker died, perhaps for lack of memory; try fewer --jobs".into()
+            }
+            _ => format!("lost touch with a worker: {error}"),
+        }))
+    }
+}
+
+/// The error for a report that ends the conversation.
+pub(crate) fn unexpected(report: Report) -> anyhow::Error {
+    match report {
+        Report::Unfit(reason) => anyhow!(
+            "the component does not match the WIT ({reason}); rebuild it against this host's \
+             wit/adapter.wit"
+        ),
+        Report::Fault(reason) => anyhow!(HostFault(format!("a worker failed: {reason}"))),
+        _ => anyhow!(HostFault("a worker broke the protocol".into())),
+    }
+}
