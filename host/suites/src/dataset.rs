@@ -16,6 +16,8 @@ pub struct Dataset {
     pub path: Option<PathBuf>,
     /// What a reader of the scores should know about this data.
     pub notes: Vec<String>,
+    /// The official judge's prompt, where it comes with the data.
+    pub judge_prompt: Option<String>,
     read: Arc<dyn Fn() -> Result<Scenarios> + Send + Sync>,
 }
 
@@ -25,7 +27,14 @@ impl Dataset {
         name: impl Into<String>,
         read: impl Fn() -> Result<Scenarios> + Send + Sync + 'static,
     ) -> Self {
-        Self { benchmark, name: name.into(), path: None, notes: Vec::new(), read: Arc::new(read) }
+        Self {
+            benchmark,
+            name: name.into(),
+            path: None,
+            notes: Vec::new(),
+            judge_prompt: None,
+            read: Arc::new(read),
+        }
     }
 
     /// Starts again from the first scenario.

@@ -1,21 +1,5 @@
 //! Importers for the public benchmarks.
 
-use serde::{Deserialize, Serialize};
+mod gold;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "benchmark", rename_all = "lowercase")]
-pub enum Gold {
-    LoCoMo { answer: String, evidence: Vec<String> },
-}
-
-impl Gold {
-    pub fn summary(&self) -> String {
-        let Self::LoCoMo { answer, .. } = self;
-        answer.clone()
-    }
-
-    pub fn evidence(&self) -> &[String] {
-        let Self::LoCoMo { evidence, .. } = self;
-        evidence
-    }
-}
+pub use gold::{BEAM_EVENT_ORDERING, Gold, LOCOMO_ADVERSARIAL, LOCOMO_REFUSAL, LongMemEvalType};
