@@ -1,0 +1,118 @@
+use std::collections::HashMap;
+
+use foldhash::fast::FixedState;
+
+use crate::tokens::Tokenizer;
+
+const K1: f32 = 1.2;
+const B: f32 = 0.75;
+
+/// An inverted index that ranks by BM25, with Lucene's idf. Documents are numbered from 0.
+#[derive(Default)]
+pub struct Index {
+    postings: HashMap<Box<[u8]>, Vec<Posting>, FixedState>,
+    lengths: Vec<u32>,
+    total_length: u64,
+    tokenizer: Tokenizer,
+}
+
+struct Posting {
+    document: u32,
+    count: u32,
+}
+
+impl Index {
+    /// Adds one document, made of several texts.
+    pub fn add(&mut self, texts: &[&str]) {
+        let document = self.lengths.len() as u32;
+        let mut length = 0;
+        for text in texts {
+            self.tokenizer.split(text, |term| {
+                length += 1;
+                let first = Posting { document, count: 1 };
+                match self.postings.get_mut(term) {
+                    Some(postings) => match postings.last_mut() {
+                        Some(last) if last.document == document => last.count += 1,
+                        _ => postings.push(first),
+                    },
+                    None => drop(self.postings.insert(term.into(), vec![first])),
+                }
+            });
+        }
+        self.lengths.push(length);
+        self.total_length += u64::from(length);
+    }
+
+    /// The best of the documents that share a term with `text`, best first.
+    pub fn search(&self, text: &str, count: usize) -> Vec<usize> {
+        let matches = self.scores(text).into_iter().enumerate().filter(|&(_, score)| score > 0.0);
+        best_first(matches, count)
+    }
+
+    fn scores(&self, text: &str) -> Vec<f32> {
+        let documents = self.lengths.len() as f32;
+        let length_weight = K1 * B * documents / self.total_length as f32;
+        let mut scores = vec![0.0; self.lengths.len()];
+        Tokenizer::default().split(text, |term| {
+            let Some(postings) = self.postings.get(term) else { return };
+            let containing = postings.len() as f32;
+            let weight = ((documents - containing + 0.5) / (containing + 0.5)).ln_1p() * (K1 + 1.0);
+            for posting in postings {
+                let (document, count) = (posting.document as usize, posting.count as f32);
+                let damping = K1 * (1.0 - B) + length_weight * self.lengths[document] as f32;
+                scores[document] += weight * count / (count + damping);
+            }
+        });
+        scores
+    }
+}
+
+/// The `count` positions with the highest scores. Of two with one score, the first given wins.
+pub fn best_first(scored: impl IntoIterator<Item = (usize, f32)>, count: usize) -> Vec<usize> {
+    let mut best: Vec<(usize, f32)> = Vec::new();
+    for (position, score) in scored {
+        if best.len() < count || best.last().is_some_and(|&(_, worst)| score > worst) {
+            best.insert(best.partition_point(|&(_, other)| other >= score), (position, score));
+            best.truncate(count);
+        }
+    }
+    best.into_iter().map(|(position, _)| position).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn index(documents: &[&str]) -> Index {
+        let mut index = Index::default();
+        documents.iter().for_each(|document| index.add(&[document]));
+        index
+    }
+
+    #[test]
+    fn scores_follow_the_formula() {
+        // idf = ln(1 + 1.5 / 1.5); the document has 3 terms, against a mean of 2.
+        let expected = 2f32.ln() * 2.0 * 2.2 / (2.0 + 1.2 * (0.25 + 0.75 * 1.5));
+        let scores = index(&["tea tea time", "coffee"]).scores("Tea?");
+        assert!((scores[0] - expected).abs() < 1e-6, "{scores:?} against {expected}");
+        assert_eq!(scores[1], 0.0);
+    }
+
+    #[test]
+    fn rare_terms_count_most_and_ties_go_to_the_earlier_document() {
+        let index = index(&["the dog", "the cat", "a heron", "the cat", "no match"]);
+        assert_eq!(index.search("the heron", 10), [2, 0, 1, 3]);
+        assert_eq!(index.search("the cat", 2), [1, 3]);
+    }
+
+    #[test]
+    fn a_chinese_word_outranks_its_scattered_characters() {
+        assert_eq!(index(&["绿色的茶杯", "我爱喝绿茶", "今天下雨了"]).search("绿茶", 10), [1, 0]);
+    }
+
+    #[test]
+    fn nothing_is_found_in_nothing() {
+        assert!(index(&[]).search("tea", 10).is_empty());
+        assert!(index(&["", "?"]).search("tea", 10).is_empty());
+    }
+}
