@@ -1,1 +1,5 @@
-//! Creates and builds adapter projects in each guest language.
+//! Turns adapter source into components.
+
+mod component;
+
+pub use crate::component::componentize;

@@ -1,1 +1,54 @@
-fn main() {}
+//! `cargo xtask`: everything that a contributor runs beyond plain cargo.
+
+mod guests;
+mod lint;
+mod process;
+mod reproduce;
+mod test;
+mod tools;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Tools that are missing are installed into .tools/, or the folder that LONGARC_TOOLS names.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the Rust guests as target/guests/NAME.wasm
+    Guests(guests::Args),
+    /// Build the guests and run every test; with LONGARC_DATA set, also those on public data
+    Test,
+    /// Check formatting and lints, with warnings denied
+    Lint,
+    /// Regenerate the LongArc data, compare it with data/, and print the baseline table
+    Reproduce,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Guests(args) => guests::build(&args),
+        Task::Test => test::run(),
+        Task::Lint => lint::run(),
+        Task::Reproduce => reproduce::run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// The root of the checkout.
+fn repository() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.ancestors().nth(2).expect("this crate is in host/xtask")
+}
+
+/// The root of the Rust guests' workspace.
+fn guest_workspace() -> PathBuf {
+    repository().join("guest-adapters")
+}
