@@ -1,0 +1,62 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::endpoint::{Address, Service};
+use crate::usage::{Cost, Price};
+
+const DEFAULT_IN_FLIGHT: usize = 16;
+const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
+const DEFAULT_RETRIES: u32 = 8;
+
+/// All about models that cannot change a result: where replies come from, and at what price.
+#[derive(Clone)]
+pub struct Access {
+    /// By model name. A model without one is served from recordings alone.
+    pub(crate) addresses: BTreeMap<(Service, String), Address>,
+    pub(crate) prices: BTreeMap<String, Price>,
+    pub(crate) in_flight: usize,
+    /// For one try of one request, from connecting to the last byte.
+    pub(crate) deadline: Duration,
+    pub(crate) retries: u32,
+    pub(crate) run_budget: RunBudget,
+    /// Recordings that are only read.
+    pub(crate) sources: Vec<PathBuf>,
+    /// The recording that keeps replies from run to run.
+    pub(crate) shared: Option<PathBuf>,
+}
+
+impl Access {
+    /// Reads `recordings` and nothing else, and never writes them. A missing one counts as empty.
+    pub fn offline(recordings: Vec<PathBuf>) -> Self {
+        Self {
+            addresses: BTreeMap::new(),
+            prices: BTreeMap::new(),
+            in_flight: DEFAULT_IN_FLIGHT,
+            deadline: DEFAULT_DEADLINE,
+            retries: DEFAULT_RETRIES,
+            run_budget: RunBudget::default(),
+            sources: recordings,
+            shared: None,
+        }
+    }
+
+    /// The most requests that may be under way at once, over all endpoints.
+    pub fn in_flight(&self) -> usize {
+        self.in_flight
+    }
+
+    /// Also reads `recording`, ahead of the others.
+    pub fn reading(mut self, recording: PathBuf) -> Self {
+        self.sources.insert(0, recording);
+        self
+    }
+}
+
+/// What a run may take from endpoints, resumptions included. Recorded replies are free.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct RunBudget {
+    pub calls: Option<u64>,
+    pub tokens: Option<u64>,
+    pub cost: Option<Cost>,
+}

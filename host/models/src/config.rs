@@ -1,0 +1,82 @@
+//! What the operator asks for, in a TOML file or by flags, and its resolution.
+
+mod file;
+mod resolve;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::settings::DEFAULT_ALIAS;
+pub use crate::usage::Price;
+pub use resolve::Resolved;
+
+/// The fields that are skipped can be set by flags only.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The version of the file's format.
+    pub format: Option<u32>,
+    /// By alias.
+    pub models: BTreeMap<String, Model>,
+    pub embedders: BTreeMap<String, Model>,
+    pub reader: Option<Model>,
+    pub reader_tokens: Option<u64>,
+    pub judges: Vec<Model>,
+    /// By model name.
+    pub prices: BTreeMap<String, Price>,
+    pub in_flight: Option<usize>,
+    pub model_timeout: Option<f64>,
+    pub model_retries: Option<u32>,
+    pub export_budget_calls: Option<u64>,
+    pub export_budget_tokens: Option<u64>,
+    pub run_budget_calls: Option<u64>,
+    pub run_budget_tokens: Option<u64>,
+    pub run_budget_cost: Option<f64>,
+    /// Each names a key's variable, for one host or else for the only one.
+    #[serde(skip)]
+    pub key_variables: Vec<(Option<String>, String)>,
+    #[serde(skip)]
+    pub offline: bool,
+    #[serde(skip)]
+    pub recordings: Vec<PathBuf>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    pub name: String,
+    /// Not needed offline, or where another entry gives it for the same name.
+    pub url: Option<String>,
+    pub key_env: Option<String>,
+    pub document_prefix: Option<String>,
+    pub query_prefix: Option<String>,
+}
+
+impl Model {
+    /// Reads `URL#NAME` or `NAME`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let (url, name) = match text.split_once('#') {
+            Some((url, name)) => (Some(url.to_owned()), name),
+            None => (None, text),
+        };
+        let name = Some(name.trim()).filter(|name| !name.is_empty() && !name.contains("://"));
+        let name = name.context(
+            "the model's name is missing; write URL#NAME, such as http://127.0.0.1:8080/v1#smol",
+        )?;
+        Ok(Self { name: name.to_owned(), url, ..Self::default() })
+    }
+
+    /// Reads `[ALIAS=]URL#NAME` or `[ALIAS=]NAME`.
+    pub fn parse_with_alias(text: &str) -> Result<(String, Self)> {
+        let aliased = text.split_once('=').filter(|(alias, _)| is_alias(alias));
+        let (alias, model) = aliased.unwrap_or((DEFAULT_ALIAS, text));
+        Ok((alias.to_owned(), Self::parse(model)?))
+    }
+}
+
+fn is_alias(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+}

@@ -1,0 +1,166 @@
+//! Recordings: model replies in SQLite.
+//!
+//! A request's key is a hash of the model's name and the canonical request, and for chat also of
+//! the repeat number and of how often the instance had sent it before. A run's recording also says
+//! which scenario used which reply, since shards that ran apart may have got different ones.
+
+mod shelf;
+mod store;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use blake3::{Hash, Hasher};
+use longarc_timeline::model::{ChatReply, ModelError};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Tokens;
+pub(crate) use shelf::Shelf;
+use store::Store;
+
+/// How a request was answered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub outcome: Outcome,
+    /// None where the endpoint reported no usage.
+    pub tokens: Option<Tokens>,
+    /// For people only: what was changed to suit the endpoint, and its reason for a refusal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Chat(ChatReply),
+    /// The vector has a column of its own.
+    Embedding,
+    Error(ModelError),
+}
+
+impl Reply {
+    /// What an adapter that asked for chat gets to see.
+    pub(crate) fn for_chat(&self) -> Result<ChatReply, ModelError> {
+        match &self.outcome {
+            Outcome::Chat(reply) => Ok(reply.clone()),
+            Outcome::Error(error) => Err(error.clone()),
+            Outcome::Embedding => Err(ModelError::Invalid("the recorded reply is no chat".into())),
+        }
+    }
+}
+
+/// A request, as recordings know it.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub key: Hash,
+    pub model: &'a str,
+    /// The canonical JSON of a chat request. The texts of embeddings are not kept.
+    pub request: Option<&'a str>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    /// A hash of the key and the reply.
+    pub id: Hash,
+    pub reply: Reply,
+    pub vector: Vec<f32>,
+    /// `reply` as it is stored, which copies keep to the byte.
+    json: String,
+}
+
+impl Entry {
+    pub fn new(key: Hash, reply: Reply, vector: Vec<f32>) -> Result<Self> {
+        let json = serde_json::to_string(&reply)?;
+        let id = hash_parts([key.as_bytes(), json.as_bytes(), &store::vector_bytes(&vector)]);
+        Ok(Self { id, reply, vector, json })
+    }
+
+    fn failed(&self) -> bool {
+        matches!(self.reply.outcome, Outcome::Error(_))
+    }
+}
+
+/// A hash that no other split of the same bytes shares.
+pub(crate) fn hash_parts<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Hash {
+    let mut hasher = Hasher::new();
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+    }
+    hasher.finalize()
+}
+
+/// One reply that one scenario used.
+#[derive(PartialEq)]
+struct Use {
+    scenario: String,
+    key: String,
+    content: Hash,
+}
+
+fn uses(path: &Path) -> Result<Vec<Use>> {
+    Store::read(path)?.map_or(Ok(Vec::new()), |store| store.uses())
+}
+
+/// A hash of which replies a run used, whatever their order. A missing file counts as empty.
+pub fn digest(path: &Path) -> Result<String> {
+    let uses = uses(path)?;
+    let parts = uses.iter().flat_map(|used| {
+        [used.scenario.as_bytes(), used.key.as_bytes(), used.content.as_bytes().as_slice()]
+    });
+    Ok(hash_parts(parts).to_string())
+}
+
+/// Describes the first reply in which two runs' recordings differ.
+pub fn first_difference(first: &Path, second: &Path) -> Result<Option<String>> {
+    let (left, right) = (uses(first)?, uses(second)?);
+    let same = left.iter().zip(&right).take_while(|(left, right)| left == right).count();
+    let place = |used: &Use| (used.scenario.clone(), used.key.clone());
+    let missing_from = |path: &Path| format!("is missing from {}", path.display());
+    let (used, difference) = match (left.get(same), right.get(same)) {
+        (None, None) => return Ok(None),
+        (Some(left), Some(right)) if place(left) == place(right) => (left, "differs".to_owned()),
+        (Some(left), Some(right)) if place(left) < place(right) => (left, missing_from(second)),
+        (Some(left), None) => (left, missing_from(second)),
+        (_, Some(right)) => (right, missing_from(first)),
+    };
+    Ok(Some(format!(
+        "the reply to request {} in scenario {} {difference}",
+        used.key, used.scenario
+    )))
+}
+
+/// Adds the replies that another shard used.
+pub fn merge(into: &Path, from: &Path) -> Result<()> {
+    let Some(source) = Store::read(from)? else { return Ok(()) };
+    Store::write(into)?.absorb(&source).with_context(|| format!("cannot merge {}", from.display()))
+}
+
+/// Whether `path` is the recording of one run, which nothing else may add to.
+pub(crate) fn belongs_to_a_run(path: &Path) -> Result<bool> {
+    Store::read(path)?.map_or(Ok(false), |store| store.has_uses())
+}
+
+/// A chat request and its reply, for people to read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Exchange {
+    pub model: String,
+    /// In the form of OpenAI's `chat/completions`.
+    pub request: Value,
+    pub reply: Reply,
+}
+
+/// Reads a run's recording and leaves it as it is.
+pub struct Reader(Option<Store>);
+
+impl Reader {
+    /// A missing file counts as empty.
+    pub fn open(path: &Path) -> Result<Self> {
+        Store::read(path).map(Self)
+    }
+
+    /// `key` is one of those that [`crate::Caller::exchanges`] gave.
+    pub fn exchange(&self, key: &str) -> Result<Option<Exchange>> {
+        self.0.as_ref().map_or(Ok(None), |store| store.exchange(key))
+    }
+}

@@ -1,0 +1,78 @@
+use std::collections::BTreeMap;
+
+use longarc_timeline::model::ModelError;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const DEFAULT_ALIAS: &str = "default";
+const DEFAULT_EXPORT_CALLS: u64 = 2_000;
+const DEFAULT_EXPORT_TOKENS: u64 = 20_000_000;
+
+/// All about models that can change a result. It holds no address and no key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelSettings {
+    /// The names of the chat models that the adapter may use, by alias.
+    pub chat: BTreeMap<String, String>,
+    pub embedders: BTreeMap<String, Embedder>,
+    pub reader: Option<ReaderSettings>,
+    pub export_budget: ExportBudget,
+    /// Runs that differ in this number share no chat reply.
+    pub repeat: u32,
+}
+
+impl ModelSettings {
+    pub fn grants_model(&self) -> bool {
+        !self.chat.is_empty() || !self.embedders.is_empty()
+    }
+
+    pub fn has_reader(&self) -> bool {
+        self.reader.is_some()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Embedder {
+    pub name: String,
+    /// Some models, such as E5 and Nomic's, are trained to find the purpose in front of the text.
+    pub document_prefix: String,
+    pub query_prefix: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReaderSettings {
+    pub name: String,
+    /// How much of the passages the reader gets to see.
+    pub tokens: u64,
+    pub prompt_hash: String,
+}
+
+/// What an adapter may use during one call of an export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExportBudget {
+    pub calls: u64,
+    pub tokens: u64,
+}
+
+impl Default for ExportBudget {
+    fn default() -> Self {
+        Self { calls: DEFAULT_EXPORT_CALLS, tokens: DEFAULT_EXPORT_TOKENS }
+    }
+}
+
+/// The model that an adapter means. Where only one is granted, it is also the default.
+pub(crate) fn by_alias<'a, T>(
+    granted: &'a BTreeMap<String, T>,
+    alias: Option<&str>,
+) -> Result<&'a T, ModelError> {
+    let alias = alias.unwrap_or(DEFAULT_ALIAS);
+    let only = granted.values().next().filter(|_| granted.len() == 1 && alias == DEFAULT_ALIAS);
+    match granted.get(alias).or(only) {
+        Some(model) => Ok(model),
+        None if granted.is_empty() => Err(ModelError::NotGranted),
+        None => {
+            let aliases: Vec<&str> = granted.keys().map(String::as_str).collect();
+            Err(ModelError::Invalid(format!("unknown alias; this run has {}", aliases.join(", "))))
+        }
+    }
+}
