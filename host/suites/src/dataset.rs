@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::{Benchmark, Scenario};
+use crate::{Benchmark, Scenario, public};
 
 pub type Scenarios = Box<dyn Iterator<Item = Result<Scenario>> + Send>;
 
@@ -35,6 +35,12 @@ impl Dataset {
             judge_prompt: None,
             read: Arc::new(read),
         }
+    }
+
+    /// Opens a file or a folder in any supported format. Only its start is read, so a fault further
+    /// on comes up among its scenarios.
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self { path: Some(path.to_owned()), ..public::detect::open(path)? })
     }
 
     /// Starts again from the first scenario.
