@@ -5,6 +5,7 @@ mod layouts;
 mod locomo;
 mod ordering;
 mod porter;
+mod predictions;
 mod retrieval;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,7 @@ use retrieval::Corpus;
 pub use errata::Errata;
 pub(crate) use layouts::layout;
 pub use ordering::{EventOrdering, event_ordering};
-pub use retrieval::forget_retrieval;
+pub use predictions::{Entry, Predictions};
 
 /// The answer as scorers and judges read it. These benchmarks know only text, so an abstention
 /// becomes a refusal in words, whatever else the prediction says.

@@ -21,6 +21,12 @@ const fn fault(key: &'static str, heading: &'static str) -> Column {
 
 const JUDGED: Column =
     Column { key: "judge_accuracy", heading: "judged\naccuracy", kind: ColumnKind::Judged };
+const AS_RELEASED: Column = Column {
+    key: "judge_accuracy_as_released",
+    heading: "judged as\nreleased",
+    kind: ColumnKind::Judged,
+};
+const AGREEMENT: Column = quality("judge_agreement", "agreement among the judges");
 const SHARE: Column = quality("evidence_recall_at_10", "evidence\nshare@10");
 const ANY: Column = quality("evidence_any_at_10", "evidence\nany@10");
 const ALL: Column = quality("evidence_all_at_10", "evidence\nall@10");
@@ -42,6 +48,7 @@ const LOCOMO: Layout = Layout {
         quality("answerable_f1", "F1, categories 1-4"),
         quality("adversarial_accuracy", "refusals, category 5"),
         quality("answerable_judge_accuracy", "judged accuracy, categories 1-4"),
+        AGREEMENT,
         SHARE_AT_1,
         SHARE_AT_5,
         SESSION_SHARE,
@@ -69,6 +76,7 @@ const LONGMEMEVAL: Layout = Layout {
     totals: &[
         quality("macro_judge_accuracy", "judged accuracy, mean of the types"),
         quality("abstention_judge_accuracy", "judged accuracy, abstention questions"),
+        AGREEMENT,
         SHARE_AT_1,
         SHARE_AT_5,
         SESSION_SHARE,
@@ -86,10 +94,11 @@ const LONGMEMEVAL: Layout = Layout {
 const BEAM: Layout = Layout {
     family_heading: "ability",
     headline: "judge_accuracy",
-    columns: &[JUDGED, SHARE, ANY, ALL],
+    columns: &[JUDGED, AS_RELEASED, SHARE, ANY, ALL],
     totals: &[
         quality("verbatim_ordering_tau_norm", "event order (tau), verbatim lines only"),
         quality("verbatim_ordering_f1", "events found (F1), verbatim lines only"),
+        AGREEMENT,
         SHARE_AT_1,
         SHARE_AT_5,
         SESSION_SHARE,
@@ -104,5 +113,5 @@ const TOUCHSTONE: Layout = Layout {
     family_heading: "dimension",
     headline: "judge_accuracy",
     columns: &[JUDGED],
-    totals: &[],
+    totals: &[AGREEMENT],
 };

@@ -16,7 +16,7 @@ const BY_SESSION: &str = "session_";
 const LONGMEMEVAL: &str = "longmemeval_";
 
 /// Drops the retrieval measures, for a system that does not say what it retrieved.
-pub fn forget_retrieval(score: &mut Score) {
+pub(super) fn forget(score: &mut Score) {
     let prefixes = [BY_TURN, BY_SESSION, LONGMEMEVAL];
     score.measures.retain(|key, _| !prefixes.iter().any(|prefix| key.starts_with(prefix)));
 }
