@@ -67,12 +67,5 @@ pub(crate) fn by_alias<'a, T>(
 ) -> Result<&'a T, ModelError> {
     let alias = alias.unwrap_or(DEFAULT_ALIAS);
     let only = granted.values().next().filter(|_| granted.len() == 1 && alias == DEFAULT_ALIAS);
-    match granted.get(alias).or(only) {
-        Some(model) => Ok(model),
-        None if granted.is_empty() => Err(ModelError::NotGranted),
-        None => {
-            let aliases: Vec<&str> = granted.keys().map(String::as_str).collect();
-            Err(ModelError::Invalid(format!("unknown alias; this run has {}", aliases.join(", "))))
-        }
-    }
+    granted.get(alias).or(only).ok_or(ModelError::NotGranted)
 }
