@@ -1,12 +1,63 @@
-use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use longarc_suites::Dataset;
+use longarc_suites::longarc::Counts;
 
 use crate::commands::Verdict;
+use crate::terminal;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A file or folder of any supported benchmark
+    path: PathBuf,
+}
 
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
-        bail!("this command is not built yet")
+        let name = self.path.display();
+        // A path that cannot be read is bad usage, not a verdict on any content.
+        let readable = if self.path.is_dir() {
+            self.path.read_dir().map(drop)
+        } else {
+            std::fs::File::open(&self.path).map(drop)
+        };
+        readable.with_context(|| format!("cannot open {name}; check the path"))?;
+
+        match count(&self.path) {
+            Ok((dataset, counts)) => {
+                dataset.notes.iter().for_each(terminal::note);
+                let (title, counts) = (dataset.benchmark.title(), describe(counts));
+                terminal::print(terminal::printable(&format!(
+                    "{name} is valid {title} data: {counts}"
+                )))?;
+                Ok(Verdict::Done)
+            }
+            Err(error) => {
+                terminal::error(&error);
+                Ok(Verdict::Refused)
+            }
+        }
     }
+}
+
+fn count(path: &Path) -> Result<(Dataset, Counts)> {
+    let dataset = Dataset::open(path)?;
+    let mut counts = Counts::default();
+    for scenario in dataset.scenarios()? {
+        counts.add(&scenario?);
+    }
+    Ok((dataset, counts))
+}
+
+pub fn describe(counts: Counts) -> String {
+    let some = |count, one, many| {
+        format!("{} {}", terminal::thousands(count), if count == 1 { one } else { many })
+    };
+    format!(
+        "{}, {} and {}",
+        some(counts.scenarios, "scenario", "scenarios"),
+        some(counts.events, "event", "events"),
+        some(counts.queries, "query", "queries")
+    )
 }

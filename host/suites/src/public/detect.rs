@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::folder::{data_files, name_of, parent_of, subfolders};
 use super::{beam, locomo, longmemeval, touchstone};
 use crate::input::{self, Record};
-use crate::{Benchmark, Dataset, Scenario, Scenarios};
+use crate::{Benchmark, Dataset, Scenario, Scenarios, longarc};
 
 const KNOWN: &str = "LongArc, LoCoMo, LongMemEval, BEAM or Touchstone data";
 /// How many histories must be without filler for a file to count as LongMemEval's oracle variant.
@@ -64,7 +64,7 @@ fn format_of(file: &Path) -> Result<Format> {
 fn open_file(file: &Path) -> Result<Dataset> {
     let folder = parent_of(file);
     match format_of(file)? {
-        Format::LongArc => bail!("{}: LongArc files cannot be read yet", file.display()),
+        Format::LongArc => longarc::read(file),
         Format::LoCoMo => Ok(open_locomo(file, vec![file.into()])),
         Format::LongMemEval => open_longmemeval(file, vec![file.into()]),
         Format::BeamChat => beam::open_chat(file, &folder),
@@ -80,7 +80,7 @@ fn open_folder(folder: &Path, depth: usize) -> Result<Dataset> {
     let place = folder.display();
     let inner = subfolders(folder)?;
     if folder.join("manifest.json").exists() {
-        bail!("{}: LongArc files cannot be read yet", folder.display());
+        return longarc::read(folder);
     }
     if beam::is_conversation(folder) || inner.iter().any(|folder| beam::is_conversation(folder)) {
         return beam::open_folder(folder);
