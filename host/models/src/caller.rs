@@ -10,6 +10,7 @@ use longarc_timeline::{Passage, Prediction, Query};
 
 use crate::chat::Chat;
 use crate::embed::{Embed, Vectors};
+use crate::recording::Asker;
 use crate::settings::by_alias;
 use crate::traffic::lock;
 use crate::{ExportBudget, Gateway, Usage, reader};
@@ -130,7 +131,7 @@ impl Caller {
             }));
         }
         let entries = self.gateway.side_by_side(&admitted, |(_, sent_before, chat)| {
-            self.gateway.chat(&self.scenario, chat, *sent_before)
+            self.gateway.chat(Asker::answering(&self.scenario), chat, *sent_before)
         })?;
         let account = &mut state.accounts[account(export.phase)];
         for ((place, _, chat), (entry, _)) in admitted.iter().zip(entries) {
@@ -158,7 +159,7 @@ impl Caller {
         if let Err(error) = state.used.admit(embed.estimated_tokens(), settings.export_budget) {
             return Ok(Err(error));
         }
-        let (vectors, usage) = embed.serve(&self.gateway, &self.scenario)?;
+        let (vectors, usage) = embed.serve(&self.gateway, Asker::answering(&self.scenario))?;
         state.used.settle(embed.estimated_tokens(), usage);
         state.accounts[account(export.phase)].usage += usage;
         Ok(vectors)
@@ -168,7 +169,13 @@ impl Caller {
     /// `action_taken` and `extras` are filled. It is billed to [`Phase::Predict`].
     pub fn read(&self, query: &Query, passages: &[Passage]) -> Result<Prediction> {
         let settings = self.gateway.settings().reader.as_ref().context("the run has no reader")?;
-        let read = reader::read(&self.gateway, &self.scenario, settings, query, passages)?;
+        let read = reader::read(
+            &self.gateway,
+            Asker::answering(&self.scenario),
+            settings,
+            query,
+            passages,
+        )?;
         let account = &mut lock(&self.state).accounts[account(Phase::Predict)];
         account.usage += read.usage;
         Arc::make_mut(&mut account.exchanges).extend(read.exchanges);

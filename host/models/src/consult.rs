@@ -5,7 +5,7 @@ use blake3::Hash;
 use longarc_timeline::model::{ChatRequest, ModelError};
 
 use crate::chat::Chat;
-use crate::recording::Reply;
+use crate::recording::{Asker, Reply};
 use crate::{Gateway, Unavailable, Usage};
 
 /// How many useless replies are paid for before the run stops.
@@ -22,7 +22,7 @@ pub struct Consulted<T> {
 }
 
 impl Gateway {
-    /// Asks `model` until `parse` understands a whole reply; else the error is [`Unavailable`].
+    /// Asks a judge until `parse` understands a whole reply; else the error is [`Unavailable`].
     ///
     /// Useless replies are recorded like any other. Those that come from a recording do not count
     /// as tries, so a replay takes the same path and a resumed run gets fresh ones.
@@ -33,13 +33,13 @@ impl Gateway {
         request: &ChatRequest,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Result<Consulted<T>> {
-        self.consult_or(scenario, model, request, parse, None)
+        self.consult_or(Asker { scenario, is_judge: true }, model, request, parse, None)
     }
 
     /// Like `consult`, but settles for `if_refused` when the model refuses.
     pub(crate) fn consult_or<T>(
         &self,
-        scenario: &str,
+        asker: Asker<'_>,
         model: &str,
         request: &ChatRequest,
         parse: impl Fn(&str) -> Option<T>,
@@ -50,7 +50,7 @@ impl Gateway {
             let max_tokens = OUTPUT_CAPS.get(exchanges.len()).copied();
             let chat = Chat::new(model, ChatRequest { max_tokens, ..request.clone() })
                 .map_err(|error| anyhow!("cannot ask model {model:?}: {error:?}"))?;
-            let (entry, fresh) = self.chat(scenario, &chat, exchanges.len().try_into()?)?;
+            let (entry, fresh) = self.chat(asker, &chat, exchanges.len().try_into()?)?;
             usage += self.bill(model, entry.reply.tokens);
             exchanges.push(entry.id);
             let value = match entry.reply.for_chat() {

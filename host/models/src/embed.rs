@@ -8,7 +8,7 @@ use longarc_timeline::model::{EmbedRequest, ModelError, Purpose};
 
 use crate::endpoint::{Embeddings, Service};
 use crate::prompt::estimate_tokens;
-use crate::recording::{Entry, Outcome, Reply, Wanted, hash_parts};
+use crate::recording::{Asker, Entry, Outcome, Reply, Wanted, hash_parts};
 use crate::settings::by_alias;
 use crate::{Gateway, ModelSettings, Tokens, Usage};
 
@@ -78,10 +78,10 @@ impl Embed {
     }
 
     /// The vectors, billed as one call however they were batched or recorded.
-    pub fn serve(&self, gateway: &Gateway, scenario: &str) -> Result<(Vectors, Usage)> {
+    pub fn serve(&self, gateway: &Gateway, asker: Asker<'_>) -> Result<(Vectors, Usage)> {
         let batches = gateway.side_by_side(&self.batches(), |texts| {
             let keys: Vec<Hash> = texts.iter().map(|text| text.key).collect();
-            gateway.traffic().claiming(&keys, || self.serve_batch(gateway, scenario, texts))
+            gateway.traffic().claiming(&keys, || self.serve_batch(gateway, asker, texts))
         })?;
         let entries: Vec<Entry> = batches.into_iter().flatten().collect();
         let prompt = (entries.iter())
@@ -121,19 +121,24 @@ impl Embed {
         Wanted { key: text.key, model: &self.model, request: None }
     }
 
-    fn serve_batch(&self, gateway: &Gateway, scenario: &str, texts: &[Text]) -> Result<Vec<Entry>> {
+    fn serve_batch(
+        &self,
+        gateway: &Gateway,
+        asker: Asker<'_>,
+        texts: &[Text],
+    ) -> Result<Vec<Entry>> {
         let wanted: Vec<_> = texts.iter().map(|text| self.wanted(text)).collect();
-        let recorded = gateway.take(scenario, &wanted)?;
+        let recorded = gateway.take(asker, &wanted)?;
         let missing: Vec<&Text> = (texts.iter().zip(&recorded))
             .filter_map(|(text, entry)| entry.is_none().then_some(text))
             .collect();
-        let mut fetched = self.fetch(gateway, scenario, &missing)?.into_iter();
+        let mut fetched = self.fetch(gateway, asker, &missing)?.into_iter();
         Ok(recorded.into_iter().filter_map(|entry| entry.or_else(|| fetched.next())).collect())
     }
 
     /// A batch that is turned down is halved until the text to blame stands alone, so that what a
     /// text gets does not depend on its company.
-    fn fetch(&self, gateway: &Gateway, scenario: &str, texts: &[&Text]) -> Result<Vec<Entry>> {
+    fn fetch(&self, gateway: &Gateway, asker: Asker<'_>, texts: &[&Text]) -> Result<Vec<Entry>> {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
@@ -150,15 +155,15 @@ impl Embed {
             Err(rejection) if texts.len() == 1 => vec![(rejection.into(), Vec::new())],
             Err(_) => {
                 let (left, right) = texts.split_at(texts.len() / 2);
-                let mut entries = self.fetch(gateway, scenario, left)?;
-                entries.extend(self.fetch(gateway, scenario, right)?);
+                let mut entries = self.fetch(gateway, asker, left)?;
+                entries.extend(self.fetch(gateway, asker, right)?);
                 return Ok(entries);
             }
         };
         let entries = texts.iter().zip(replies).map(|(text, (reply, vector))| {
             Ok((self.wanted(text), Entry::new(text.key, reply, vector)?))
         });
-        gateway.put(scenario, entries.collect::<Result<_>>()?)
+        gateway.put(asker, entries.collect::<Result<_>>()?)
     }
 }
 

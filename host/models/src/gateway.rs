@@ -7,7 +7,7 @@ use blake3::Hash;
 
 use crate::chat::Chat;
 use crate::endpoint::{Endpoint, Service};
-use crate::recording::{Entry, Shelf, Wanted, hash_parts};
+use crate::recording::{Asker, Entry, Shelf, Wanted, hash_parts};
 use crate::traffic::{Traffic, lock};
 use crate::usage::Price;
 use crate::{Access, Caller, ModelSettings, NotRecorded, Tokens, Usage, reader};
@@ -81,7 +81,7 @@ impl Gateway {
     /// from the endpoint just now.
     pub(crate) fn chat(
         &self,
-        scenario: &str,
+        asker: Asker<'_>,
         chat: &Chat,
         sent_before: u32,
     ) -> Result<(Entry, bool)> {
@@ -89,7 +89,7 @@ impl Gateway {
         let key = chat_key(&chat.json, self.settings().repeat, sent_before);
         let wanted = Wanted { key, model, request: Some(&chat.json) };
         self.traffic().claiming(&[key], || {
-            if let Some(Some(entry)) = self.take(scenario, &[wanted])?.pop() {
+            if let Some(Some(entry)) = self.take(asker, &[wanted])?.pop() {
                 return Ok((entry, false));
             }
             let endpoint = self.endpoint(Service::Chat, model)?;
@@ -99,7 +99,7 @@ impl Gateway {
                 Ok((reply, usage))
             })?;
             let entry = Entry::new(key, reply, Vec::new())?;
-            Ok((self.put(scenario, vec![(wanted, entry)])?.remove(0), true))
+            Ok((self.put(asker, vec![(wanted, entry)])?.remove(0), true))
         })
     }
 
@@ -109,17 +109,25 @@ impl Gateway {
     }
 
     /// The recorded replies. The caller has claimed the keys.
-    pub(crate) fn take(&self, scenario: &str, wanted: &[Wanted<'_>]) -> Result<Vec<Option<Entry>>> {
+    pub(crate) fn take(
+        &self,
+        asker: Asker<'_>,
+        wanted: &[Wanted<'_>],
+    ) -> Result<Vec<Option<Entry>>> {
         match &self.0.shelf {
-            Some(shelf) => lock(shelf).take(scenario, wanted),
+            Some(shelf) => lock(shelf).take(asker, wanted),
             None => Ok(vec![None; wanted.len()]),
         }
     }
 
     /// Records new replies, and returns the ones to use.
-    pub(crate) fn put(&self, scenario: &str, new: Vec<(Wanted<'_>, Entry)>) -> Result<Vec<Entry>> {
+    pub(crate) fn put(
+        &self,
+        asker: Asker<'_>,
+        new: Vec<(Wanted<'_>, Entry)>,
+    ) -> Result<Vec<Entry>> {
         let Some(shelf) = &self.0.shelf else { unreachable!("a run with endpoints has a shelf") };
-        lock(shelf).put(scenario, new, self.traffic().spent())
+        lock(shelf).put(asker, new, self.traffic().spent())
     }
 }
 

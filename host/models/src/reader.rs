@@ -6,6 +6,7 @@ use longarc_timeline::{Audience, Extras, Passage, PermittedAction, Policy, Predi
 use serde_json::Value;
 
 use crate::prompt::{self, estimate_tokens, quote};
+use crate::recording::Asker;
 use crate::{Consulted, Gateway, ReaderSettings};
 
 const INSTRUCTIONS: &str = include_str!("reader_prompt.txt");
@@ -24,7 +25,7 @@ pub(crate) fn prompt_hash() -> String {
 
 pub(crate) fn read(
     gateway: &Gateway,
-    scenario: &str,
+    asker: Asker<'_>,
     settings: &ReaderSettings,
     query: &Query,
     passages: &[Passage],
@@ -44,7 +45,7 @@ pub(crate) fn read(
         ..Prediction::default()
     };
     gateway
-        .consult_or(scenario, &settings.name, &request, parse, Some(refused))
+        .consult_or(asker, &settings.name, &request, parse, Some(refused))
         .context("the reader failed")
 }
 

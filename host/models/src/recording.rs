@@ -4,6 +4,7 @@
 //! the repeat number and of how often the instance had sent it before. A run's recording also says
 //! which scenario used which reply, since shards that ran apart may have got different ones.
 
+mod rows;
 mod shelf;
 mod store;
 
@@ -50,6 +51,20 @@ impl Reply {
     }
 }
 
+/// On whose behalf a reply is used.
+#[derive(Clone, Copy)]
+pub(crate) struct Asker<'a> {
+    pub scenario: &'a str,
+    pub is_judge: bool,
+}
+
+impl<'a> Asker<'a> {
+    /// The adapter, or the reader in its place.
+    pub fn answering(scenario: &'a str) -> Self {
+        Self { scenario, is_judge: false }
+    }
+}
+
 /// A request, as recordings know it.
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted<'a> {
@@ -72,7 +87,7 @@ pub(crate) struct Entry {
 impl Entry {
     pub fn new(key: Hash, reply: Reply, vector: Vec<f32>) -> Result<Self> {
         let json = serde_json::to_string(&reply)?;
-        let id = hash_parts([key.as_bytes(), json.as_bytes(), &store::vector_bytes(&vector)]);
+        let id = hash_parts([key.as_bytes(), json.as_bytes(), &rows::vector_bytes(&vector)]);
         Ok(Self { id, reply, vector, json })
     }
 
@@ -132,8 +147,23 @@ pub fn first_difference(first: &Path, second: &Path) -> Result<Option<String>> {
 
 /// Adds the replies that another shard used.
 pub fn merge(into: &Path, from: &Path) -> Result<()> {
+    copy(into, from, true)
+}
+
+/// Adds the replies that led to a run's predictions, but not those of its judges.
+pub fn merge_without_verdicts(into: &Path, from: &Path) -> Result<()> {
+    copy(into, from, false)
+}
+
+fn copy(into: &Path, from: &Path, with_verdicts: bool) -> Result<()> {
     let Some(source) = Store::read(from)? else { return Ok(()) };
-    Store::write(into)?.absorb(&source).with_context(|| format!("cannot merge {}", from.display()))
+    let copied = Store::write(into)?.absorb(&source, with_verdicts);
+    copied.with_context(|| format!("cannot copy from {}", from.display()))
+}
+
+/// Whether a run has surely used no reply. A file that cannot be read may hold some.
+pub fn is_empty(path: &Path) -> bool {
+    belongs_to_a_run(path).is_ok_and(|has_uses| !has_uses)
 }
 
 /// Whether `path` is the recording of one run, which nothing else may add to.

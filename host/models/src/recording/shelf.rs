@@ -3,7 +3,7 @@ use std::path::Path;
 use anyhow::Result;
 use blake3::Hash;
 
-use super::{Entry, Store, Wanted};
+use super::{Asker, Entry, Store, Wanted};
 use crate::{Access, Usage};
 
 /// All the recordings of a run, in the order in which they are searched.
@@ -32,20 +32,20 @@ impl Shelf {
         self.own.spending()
     }
 
-    /// Looks for each reply, and notes in the run's recording that `scenario` used those found.
-    pub fn take(&mut self, scenario: &str, wanted: &[Wanted<'_>]) -> Result<Vec<Option<Entry>>> {
+    /// Looks for each reply, and notes in the run's recording that `asker` used those found.
+    pub fn take(&mut self, asker: Asker<'_>, wanted: &[Wanted<'_>]) -> Result<Vec<Option<Entry>>> {
         let mut found = Vec::with_capacity(wanted.len());
         for wanted in wanted {
-            found.push(match self.own.used_by(scenario, wanted.key)? {
+            found.push(match self.own.used_by(asker.scenario, wanted.key)? {
                 Some(entry) => (Some(entry), false),
-                None => (self.find(scenario, wanted.key)?, true),
+                None => (self.find(asker.scenario, wanted.key)?, true),
             });
         }
         let first_uses: Vec<_> = (wanted.iter().zip(&found))
             .filter_map(|(wanted, (entry, new))| Some((*wanted, entry.as_ref().filter(|_| *new)?)))
             .collect();
         if !first_uses.is_empty() {
-            self.own.add_uses(scenario, &first_uses, None)?;
+            self.own.add_uses(asker, &first_uses, None)?;
         }
         Ok(found.into_iter().map(|(entry, _)| entry).collect())
     }
@@ -71,7 +71,7 @@ impl Shelf {
     /// Stores replies that were just paid for, and returns the ones to use.
     pub fn put(
         &mut self,
-        scenario: &str,
+        asker: Asker<'_>,
         mut entries: Vec<(Wanted<'_>, Entry)>,
         spending: Usage,
     ) -> Result<Vec<Entry>> {
@@ -79,7 +79,7 @@ impl Shelf {
             shared.share(&mut entries)?;
         }
         let uses: Vec<_> = entries.iter().map(|(wanted, entry)| (*wanted, entry)).collect();
-        self.own.add_uses(scenario, &uses, Some(spending))?;
+        self.own.add_uses(asker, &uses, Some(spending))?;
         Ok(entries.into_iter().map(|(_, entry)| entry).collect())
     }
 }

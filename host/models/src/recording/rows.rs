@@ -1,0 +1,182 @@
+//! Reading and writing the rows of one recording file.
+
+use anyhow::{Context, Result, ensure};
+use blake3::Hash;
+use rusqlite::TransactionBehavior::Immediate;
+use rusqlite::types::Value;
+use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+
+use super::{Asker, Entry, Exchange, Store, Use, Wanted, hash_parts};
+use crate::{Unavailable, Usage};
+
+const ADD_REPLY: &str = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)";
+const ADD_USE: &str = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?)";
+const USED_BY_SCENARIO: &str = "SELECT id, reply, vector FROM uses JOIN replies ON id = reply_id
+    WHERE scenario = ? AND uses.key = ?";
+const FIRST_WITH_KEY: &str =
+    "SELECT id, reply, vector FROM replies WHERE key = ? ORDER BY failed, rowid LIMIT 1";
+
+impl Store {
+    fn reading<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        read(&self.connection)
+            .with_context(|| format!("cannot read the recording {}", self.path.display()))
+    }
+
+    /// One transaction. A failure, such as a full disk, leaves the run resumable.
+    fn writing(&mut self, write: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+        let commit = || {
+            let transaction = self.connection.transaction_with_behavior(Immediate)?;
+            write(&transaction)?;
+            anyhow::Ok(transaction.commit()?)
+        };
+        commit().map_err(|error| {
+            let path = self.path.display();
+            Unavailable(format!("cannot write to the recording {path}: {error}")).into()
+        })
+    }
+
+    pub fn used_by(&self, scenario: &str, key: Hash) -> Result<Option<Entry>> {
+        self.reading(|sql| entry(sql, USED_BY_SCENARIO, [scenario, &key.to_hex()]))
+    }
+
+    /// The oldest reply, or failing that the oldest error.
+    pub fn first(&self, key: Hash) -> Result<Option<Entry>> {
+        self.reading(|sql| entry(sql, FIRST_WITH_KEY, [key.to_hex().as_str()]))
+    }
+
+    /// Keeps replies for later runs. Where another process was quicker, its reply replaces ours.
+    pub fn share(&mut self, entries: &mut [(Wanted<'_>, Entry)]) -> Result<()> {
+        self.writing(|sql| {
+            for (wanted, ours) in entries {
+                match entry(sql, FIRST_WITH_KEY, [wanted.key.to_hex().as_str()])? {
+                    Some(theirs) if !theirs.failed() => *ours = theirs,
+                    _ => add_reply(sql, Wanted { request: None, ..*wanted }, ours)?,
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub fn add_uses(
+        &mut self,
+        Asker { scenario, is_judge }: Asker<'_>,
+        entries: &[(Wanted<'_>, &Entry)],
+        spending: Option<Usage>,
+    ) -> Result<()> {
+        self.writing(|sql| {
+            for (wanted, entry) in entries {
+                add_reply(sql, *wanted, entry)?;
+                let (key, id) = (wanted.key.to_hex(), entry.id.to_hex());
+                sql.prepare_cached(ADD_USE)?.execute(params![scenario, &*key, &*id, is_judge])?;
+            }
+            if let Some(spending) = spending {
+                sql.prepare_cached("REPLACE INTO spending (rowid, usage) VALUES (1, ?)")?
+                    .execute([serde_json::to_string(&spending)?])?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn spending(&self) -> Result<Usage> {
+        self.reading(|sql| {
+            let json: Option<String> =
+                sql.query_row("SELECT usage FROM spending", [], |row| row.get(0)).optional()?;
+            Ok(json.map(|json| serde_json::from_str(&json)).transpose()?.unwrap_or_default())
+        })
+    }
+
+    pub fn has_uses(&self) -> Result<bool> {
+        self.reading(|sql| Ok(sql.prepare("SELECT 1 FROM uses")?.exists([])?))
+    }
+
+    /// In the order of scenario and key, each with a hash of what the file really holds.
+    pub fn uses(&self) -> Result<Vec<Use>> {
+        self.reading(|sql| {
+            let mut statement = sql.prepare(
+                "SELECT scenario, uses.key, reply_id, replies.key, model, request, reply, vector,
+                    CAST(by_judge AS TEXT)
+                 FROM uses LEFT JOIN replies ON id = reply_id ORDER BY scenario, uses.key",
+            )?;
+            let rows = statement.query_and_then([], |row| {
+                let columns = (2..9).map(|column| {
+                    anyhow::Ok(row.get_ref(column)?.as_bytes_or_null()?.unwrap_or_default())
+                });
+                let content = hash_parts(columns.collect::<Result<Vec<_>>>()?);
+                Ok(Use { scenario: row.get(0)?, key: row.get(1)?, content })
+            })?;
+            rows.collect()
+        })
+    }
+
+    pub fn exchange(&self, id: &str) -> Result<Option<Exchange>> {
+        self.reading(|sql| {
+            let mut statement = sql.prepare_cached(
+                "SELECT model, request, reply FROM replies WHERE id = ? AND request NOT NULL",
+            )?;
+            let mut rows = statement.query([id])?;
+            let Some(row) = rows.next()? else { return Ok(None) };
+            Ok(Some(Exchange {
+                model: row.get(0)?,
+                request: serde_json::from_str(row.get_ref(1)?.as_str()?)?,
+                reply: serde_json::from_str(row.get_ref(2)?.as_str()?)?,
+            }))
+        })
+    }
+
+    /// Copies the replies that `source` used: all of them, or none.
+    pub fn absorb(&mut self, source: &Self, with_verdicts: bool) -> Result<()> {
+        let sql = self.connection.transaction_with_behavior(Immediate)?;
+        let mut select = source.connection.prepare(
+            "SELECT uses.*, replies.* FROM uses JOIN replies ON id = reply_id
+             WHERE ? OR NOT by_judge",
+        )?;
+        let columns = select.column_count();
+        let mut rows = select.query([with_verdicts])?;
+        while let Some(row) = rows.next()? {
+            let values = (0..columns).map(|column| row.get::<_, Value>(column));
+            let values = values.collect::<Result<Vec<_>, _>>()?;
+            let (used, reply) = values.split_at(ADD_USE.matches('?').count());
+            sql.prepare_cached(ADD_REPLY)?.execute(params_from_iter(reply))?;
+            if sql.prepare_cached(ADD_USE)?.execute(params_from_iter(used))? == 0 {
+                let scenario: String = row.get("scenario")?;
+                let kept = entry(&sql, USED_BY_SCENARIO, params_from_iter(&used[..2]))?;
+                ensure!(
+                    kept.map(|entry| entry.id.to_string()) == row.get("reply_id")?,
+                    "the recordings hold different replies for scenario {scenario}"
+                );
+            }
+        }
+        Ok(sql.commit()?)
+    }
+}
+
+fn entry(sql: &Connection, query: &str, values: impl rusqlite::Params) -> Result<Option<Entry>> {
+    let mut statement = sql.prepare_cached(query)?;
+    let mut rows = statement.query(values)?;
+    let Some(row) = rows.next()? else { return Ok(None) };
+    let json: String = row.get(1)?;
+    let (numbers, _) = row.get_ref(2)?.as_blob()?.as_chunks();
+    Ok(Some(Entry {
+        id: row.get_ref(0)?.as_str()?.parse()?,
+        reply: serde_json::from_str(&json)?,
+        vector: numbers.iter().copied().map(f32::from_le_bytes).collect(),
+        json,
+    }))
+}
+
+fn add_reply(sql: &Connection, wanted: Wanted<'_>, entry: &Entry) -> Result<()> {
+    sql.prepare_cached(ADD_REPLY)?.execute(params![
+        entry.id.to_hex().as_str(),
+        wanted.key.to_hex().as_str(),
+        wanted.model,
+        entry.failed(),
+        entry.json,
+        vector_bytes(&entry.vector),
+        wanted.request,
+    ])?;
+    Ok(())
+}
+
+pub(super) fn vector_bytes(vector: &[f32]) -> Vec<u8> {
+    vector.iter().flat_map(|number| number.to_le_bytes()).collect()
+}
