@@ -1,1 +1,3 @@
-//! End-to-end tests: models.
+//! Models, the reader and judges.
+
+pub mod scripted;

@@ -4,6 +4,7 @@
 //! lead to it. To give a tool to the tests, add that function to [`FOR_TESTS`].
 
 pub mod clang;
+pub mod llama;
 pub mod rust_wasm;
 
 use std::ffi::OsString;
@@ -18,7 +19,7 @@ use crate::repository;
 
 pub type Environment = Vec<(&'static str, OsString)>;
 
-const FOR_TESTS: &[fn() -> Result<Environment>] = &[];
+const FOR_TESTS: &[fn() -> Result<Environment>] = &[llama::provide];
 
 /// Provides every tool that the tests use.
 pub fn for_tests() -> Result<Environment> {
