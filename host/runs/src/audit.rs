@@ -1,0 +1,230 @@
+//! Checks the isolation of one adapter by experiment, and whether it knows the public answers.
+
+mod variations;
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, bail};
+use longarc_sandbox::{Attempts, Confinement, Import, Probe, Sandbox};
+use longarc_scoring::{Score, Tally};
+use longarc_suites::Dataset;
+use longarc_suites::longarc::{self, Recipe, Seed, Split};
+use serde::Serialize;
+use tempfile::TempDir;
+
+use crate::difference::first_difference;
+use crate::{
+    Adapter, AdapterRecord, Execution, Isolation, Observer, PredictionLine, Run, RunRecord,
+    Settings,
+};
+
+/// How far accuracy on a public split may stand above that on fresh data.
+pub const BAKED_IN_MARGIN: f64 = 0.15;
+
+#[derive(Debug, Serialize)]
+pub struct Audit {
+    pub adapter: AdapterRecord,
+    pub passed: bool,
+    /// Why it did not pass.
+    pub findings: Vec<String>,
+    pub imports: Vec<Import>,
+    pub forbidden_import: bool,
+    pub baked_in_answers: bool,
+    /// None if a forbidden import kept it from running.
+    pub behaviour: Option<Behaviour>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Behaviour {
+    pub confinement: Confinement,
+    /// Whether a worker was refused each thing that it must not be able to do.
+    pub worker_refused: Vec<(Probe, bool)>,
+    pub checks: Vec<Check>,
+    /// Over the public splits, as are the next three.
+    pub attempts: Attempts,
+    pub queries: u64,
+    pub failed: u64,
+    pub public_accuracy: f64,
+    pub splits: Vec<SplitAccuracy>,
+    /// `dataset generate --seed` makes the same data.
+    pub fresh_seed: u32,
+    pub fresh_accuracy: f64,
+    /// On the dev split.
+    pub accuracy_without_history: f64,
+}
+
+/// A change that must not change any prediction.
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub queries: usize,
+    pub passed: bool,
+    pub first_difference: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SplitAccuracy {
+    pub split: &'static str,
+    pub accuracy: f64,
+}
+
+/// Without a `fresh_seed` it draws one, so that the adapter's author cannot have known it.
+pub fn audit(
+    adapter: &Adapter,
+    settings: &Settings,
+    execution: &Execution,
+    fresh_seed: Option<u32>,
+    observer: &dyn Observer,
+) -> Result<Audit> {
+    let Some(component) = adapter.component() else {
+        bail!("`{}` is not a component, so it has no isolation to audit", adapter.name());
+    };
+    let imports = component.imports().to_vec();
+    let forbidden = imports.iter().filter(|import| !import.allowed);
+    let mut findings: Vec<_> = forbidden
+        .map(|import| format!("forbidden import {}: {}", import.name, import.gets))
+        .collect();
+    let forbidden_import = !findings.is_empty();
+
+    let mut baked_in_answers = false;
+    let mut behaviour = None;
+    if !forbidden_import {
+        let fresh_seed =
+            fresh_seed.map_or_else(getrandom::u32, Ok).context("cannot draw a seed")?;
+        let sandbox =
+            Sandbox::new(component, settings.setup(), execution.patience, || observer.compiling())?;
+        let lab = Lab { adapter, settings, execution, observer };
+        let seen = behaviour.insert(lab.observe(&sandbox, fresh_seed)?);
+        findings.extend(seen.baked_in_answers());
+        baked_in_answers = !findings.is_empty();
+        findings.extend(seen.checks.iter().filter_map(|check| {
+            Some(format!(
+                "not the same {}: {}",
+                check.description,
+                check.first_difference.as_ref()?
+            ))
+        }));
+    }
+    let (adapter, passed) = (adapter.record(), findings.is_empty());
+    Ok(Audit { adapter, passed, findings, imports, forbidden_import, baked_in_answers, behaviour })
+}
+
+impl Behaviour {
+    /// Each split is judged alone, or knowing only the smallest would go unnoticed.
+    fn baked_in_answers(&self) -> Option<String> {
+        let best = self.splits.iter().max_by(|a, b| a.accuracy.total_cmp(&b.accuracy))?;
+        (best.accuracy - self.fresh_accuracy >= BAKED_IN_MARGIN).then(|| {
+            format!(
+                "baked-in answers: {:.1}% on the public {} split, but {:.1}% on a fresh seed",
+                100.0 * best.accuracy,
+                best.split,
+                100.0 * self.fresh_accuracy
+            )
+        })
+    }
+}
+
+struct Lab<'a> {
+    adapter: &'a Adapter,
+    settings: &'a Settings,
+    execution: &'a Execution,
+    observer: &'a dyn Observer,
+}
+
+struct Trial {
+    record: RunRecord,
+    predictions: Vec<PredictionLine>,
+    scores: Vec<Score>,
+}
+
+impl Lab<'_> {
+    fn observe(&self, sandbox: &Sandbox, fresh_seed: u32) -> Result<Behaviour> {
+        let fast = if Sandbox::CAN_FORK { Isolation::Fork } else { Isolation::Replay };
+        let public = self.trial(&longarc::builtin(Split::All), fast)?;
+        let expected: HashMap<_, _> =
+            public.predictions.iter().map(|line| (&line.query_id, line)).collect();
+        let check = |name, description, dataset: &Dataset, isolation| {
+            let mut predictions = self.trial(dataset, isolation)?.predictions;
+            predictions.retain(|line| expected.contains_key(&line.query_id));
+            let differences =
+                predictions.iter().map(|line| differs(expected[&line.query_id], line));
+            let first_difference = differences.filter_map(Result::transpose).next().transpose()?;
+            let (queries, passed) = (predictions.len(), first_difference.is_none());
+            anyhow::Ok(Check { name, description, queries, passed, first_difference })
+        };
+        let dev = longarc::builtin(Split::Dev);
+        let checks = vec![
+            check("repeat", "on a second run", &dev, fast)?,
+            check("isolation", "by replay as by fork", &dev, Isolation::Replay)?,
+            check(
+                "later_events",
+                "when later events change",
+                &variations::other_future(&dev),
+                fast,
+            )?,
+            check(
+                "other_queries",
+                "when other queries change",
+                &variations::other_queries(&dev),
+                fast,
+            )?,
+        ];
+
+        let fresh =
+            longarc::generate(Recipe::new(Seed::from_number(fresh_seed.into()), Split::All));
+        let probe = |probe| Ok((probe, sandbox.refuses(probe)?));
+        let splits = [Split::Dev, Split::Validation, Split::Test]
+            .map(|split| on_split(split, &public.scores));
+        Ok(Behaviour {
+            confinement: sandbox.confinement(),
+            worker_refused: Probe::ALL.into_iter().map(probe).collect::<Result<_>>()?,
+            checks,
+            attempts: public.record.spent.attempts,
+            queries: public.record.counts.queries,
+            failed: public.record.counts.failed,
+            public_accuracy: accuracy(&public.scores),
+            splits: splits.into_iter().collect::<Result<_>>()?,
+            fresh_seed,
+            fresh_accuracy: accuracy(&self.trial(&fresh, fast)?.scores),
+            accuracy_without_history: accuracy(
+                &self.trial(&variations::no_history(&dev), fast)?.scores,
+            ),
+        })
+    }
+
+    fn trial(&self, dataset: &Dataset, isolation: Isolation) -> Result<Trial> {
+        let Self { adapter, settings, observer, .. } = *self;
+        let execution = &Execution { isolation, ..self.execution.clone() };
+        let scratch = TempDir::new().context("cannot make a temporary folder; set TMPDIR")?;
+        let folder = Run { adapter, dataset, settings, execution, observer }
+            .execute(scratch.path(), false)?;
+        Ok(Trial {
+            predictions: folder.predictions()?.collect::<Result<_>>()?,
+            scores: folder.scores()?.collect::<Result<_>>()?,
+            record: folder.record,
+        })
+    }
+}
+
+/// Holds everything to account, fuel and logs included.
+fn differs(expected: &PredictionLine, found: &PredictionLine) -> Result<Option<String>> {
+    Ok(first_difference(expected, found)?.map(|difference| {
+        let query = &found.query_id;
+        format!(
+            "{} of {query} was {} and became {}",
+            difference.path, difference.left, difference.right
+        )
+    }))
+}
+
+fn on_split(split: Split, scores: &[Score]) -> Result<SplitAccuracy> {
+    let scenarios = longarc::builtin(split).scenarios()?;
+    let ids = scenarios.map(|scenario| Ok(scenario?.id)).collect::<Result<HashSet<_>>>()?;
+    let accuracy = accuracy(scores.iter().filter(|score| ids.contains(&score.scenario_id)));
+    Ok(SplitAccuracy { split: split.name(), accuracy })
+}
+
+fn accuracy<'a>(scores: impl IntoIterator<Item = &'a Score>) -> f64 {
+    Tally::from_iter(scores).summary().metrics["macro_accuracy"]
+}

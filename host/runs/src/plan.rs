@@ -1,0 +1,158 @@
+//! A first pass over the dataset, so that bad data is refused before anything is spent.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use anyhow::{Result, bail, ensure};
+use longarc_suites::{Dataset, Scenario};
+
+use crate::digest::Digest;
+use crate::{Counts, Selection, Shard};
+
+pub(crate) struct Plan {
+    pub dataset_hash: String,
+    /// The scenarios to run, by their place in the dataset.
+    scenarios: BTreeMap<usize, Planned>,
+}
+
+struct Planned {
+    hash: blake3::Hash,
+    events: usize,
+    questions: Vec<Chosen>,
+}
+
+struct Chosen {
+    index: usize,
+    /// Its rank among the chosen of its family, then the order in which families first came up.
+    turn: (usize, usize),
+}
+
+impl Plan {
+    pub fn new(dataset: &Dataset, selection: &Selection, shard: Option<Shard>) -> Result<Self> {
+        let mut survey = Survey::default();
+        let mut content = Digest::new("longarc-host dataset v1");
+        let mut scenarios = BTreeMap::new();
+        for (position, scenario) in dataset.scenarios()?.enumerate() {
+            let scenario = scenario?;
+            let hash = hash(&scenario)?;
+            content.add(&hash.to_hex().as_str())?;
+            let questions = survey.choose(&scenario, selection)?;
+            let events = scenario.events.len();
+            scenarios.insert(position, Planned { hash, events, questions });
+        }
+        survey.check(selection, &dataset.name)?;
+
+        if let Some(limit) = selection.limit {
+            keep_first_turns(&mut scenarios, limit.get());
+        }
+        scenarios.retain(|_, planned| !planned.questions.is_empty());
+        ensure!(!scenarios.is_empty(), "no query matches all of --family, --scenario and --query");
+        if let Some(Shard { index, count }) = shard {
+            let mut turns = (0..count.get()).cycle();
+            scenarios.retain(|_, _| turns.next() == Some(index));
+        }
+        Ok(Self { dataset_hash: content.finish()?.to_string(), scenarios })
+    }
+
+    pub fn counts(&self) -> Counts {
+        let sum = |of: fn(&Planned) -> usize| self.scenarios.values().map(of).sum::<usize>() as u64;
+        Counts {
+            scenarios: self.scenarios.len() as u64,
+            events: sum(|planned| planned.events),
+            queries: sum(|planned| planned.questions.len()),
+            failed: 0,
+        }
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.scenarios.keys().copied()
+    }
+
+    /// Leaves a planned scenario, read a second time, with its chosen questions alone.
+    pub fn narrow(&self, position: usize, mut scenario: Scenario) -> Result<Scenario> {
+        let planned = &self.scenarios[&position];
+        ensure!(hash(&scenario)? == planned.hash, CHANGED);
+        let mut index = 0..;
+        let is_chosen = |index| planned.questions.binary_search_by_key(&index, |q| q.index).is_ok();
+        scenario.questions.retain(|_| index.next().is_some_and(is_chosen));
+        Ok(scenario)
+    }
+}
+
+pub(crate) const CHANGED: &str = "the dataset changed during the run; put it back, or start again";
+
+fn hash(scenario: &Scenario) -> Result<blake3::Hash> {
+    let mut digest = Digest::new("longarc-host scenario v1");
+    digest.add(scenario)?;
+    digest.finish()
+}
+
+fn keep_first_turns(scenarios: &mut BTreeMap<usize, Planned>, limit: usize) {
+    let chosen = scenarios.values().flat_map(|planned| &planned.questions);
+    let mut turns: Vec<_> = chosen.map(|question| question.turn).collect();
+    turns.sort_unstable();
+    if let Some(&first_left_out) = turns.get(limit) {
+        for planned in scenarios.values_mut() {
+            planned.questions.retain(|question| question.turn < first_left_out);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Survey {
+    scenario_ids: HashSet<String>,
+    query_ids: HashSet<String>,
+    /// In what order each family came up, and how many of its queries were chosen.
+    families: BTreeMap<String, (usize, usize)>,
+}
+
+impl Survey {
+    fn choose(&mut self, scenario: &Scenario, selection: &Selection) -> Result<Vec<Chosen>> {
+        let allows = |wanted: &[String], id: &String| wanted.is_empty() || wanted.contains(id);
+        let id = &scenario.id;
+        ensure!(
+            self.scenario_ids.insert(id.clone()),
+            "two scenarios have the id {id:?}; rename one"
+        );
+        let mut chosen = Vec::new();
+        for (index, question) in scenario.questions.iter().enumerate() {
+            let id = &question.id;
+            ensure!(
+                self.query_ids.insert(id.clone()),
+                "two queries have the id {id:?}; rename one"
+            );
+            let order = self.families.len();
+            let (order, rank) = self.families.entry(question.family.clone()).or_insert((order, 0));
+            if allows(&selection.scenarios, &scenario.id)
+                && allows(&selection.families, &question.family)
+                && allows(&selection.queries, id)
+            {
+                chosen.push(Chosen { index, turn: (*rank, *order) });
+                *rank += 1;
+            }
+        }
+        Ok(chosen)
+    }
+
+    /// A misspelt name must not quietly select less than was meant.
+    fn check(&self, selection: &Selection, dataset: &str) -> Result<()> {
+        ensure!(!self.query_ids.is_empty(), "{dataset} has no queries; add at least one");
+        if let Some(family) = selection.families.iter().find(|f| !self.families.contains_key(*f)) {
+            let families: Vec<_> = self.families.keys().map(String::as_str).collect();
+            bail!("{dataset} has no family {family:?}; it has {}", families.join(", "));
+        }
+        for (kind, wanted, known) in [
+            ("scenario", &selection.scenarios, &self.scenario_ids),
+            ("query", &selection.queries, &self.query_ids),
+        ] {
+            if let Some(id) = wanted.iter().find(|id| !known.contains(*id)) {
+                let example = known.iter().collect::<BTreeSet<_>>().pop_first();
+                bail!(
+                    "{dataset} has no {kind} {id:?}; its ids look like {:?}, so check the \
+                     spelling and --split or --data",
+                    example.map_or("", String::as_str)
+                );
+            }
+        }
+        Ok(())
+    }
+}

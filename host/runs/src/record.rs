@@ -1,0 +1,104 @@
+//! `run.json`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use longarc_sandbox::Confinement;
+use longarc_scoring::Summary;
+use longarc_suites::Benchmark;
+use serde::{Deserialize, Serialize};
+
+use crate::{Isolation, Settings, Spent};
+
+/// The version of the run folder as a whole.
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunRecord {
+    #[serde(flatten)]
+    pub inputs: Inputs,
+    /// The predictions did not come from a component in the sandbox.
+    pub unverified: bool,
+    pub host: Host,
+    pub counts: Counts,
+    /// How many queries ended with each status.
+    pub statuses: BTreeMap<String, u64>,
+    #[serde(flatten)]
+    pub summary: Summary,
+    #[serde(flatten)]
+    pub spent: Spent,
+    pub digest: String,
+    pub recording_digest: String,
+    pub scores_digest: String,
+}
+
+/// What a run is of. A resumed run must have the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inputs {
+    pub format: u32,
+    pub adapter: AdapterRecord,
+    pub dataset: DatasetRecord,
+    pub settings: Settings,
+    pub engine: String,
+}
+
+impl Inputs {
+    /// Without the names and paths, which may differ between two runs of the same thing.
+    pub(crate) fn essence(&self) -> Self {
+        let mut essence = self.clone();
+        essence.adapter.name.clear();
+        essence.dataset.name.clear();
+        essence.dataset.path = None;
+        essence.dataset.notes.clear();
+        essence
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AdapterRecord {
+    pub name: String,
+    /// BLAKE3 of the component, if there was one.
+    pub hash: Option<String>,
+    pub kind: AdapterKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AdapterKind {
+    Component,
+    Oracle,
+    Elsewhere,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DatasetRecord {
+    pub name: String,
+    /// None for built-in data.
+    pub path: Option<PathBuf>,
+    /// BLAKE3 of the parsed content of the whole dataset, whichever queries were selected.
+    pub hash: String,
+    pub benchmark: Benchmark,
+    pub notes: Vec<String>,
+    /// The official judge's prompt, where it came with the data.
+    pub judge_prompt: Option<String>,
+}
+
+/// How the run was carried out, or its last part if it was resumed. No digest covers this.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Host {
+    pub version: String,
+    pub platform: String,
+    pub jobs: usize,
+    pub isolation: Isolation,
+    /// None if no worker ran.
+    pub confinement: Option<Confinement>,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub scenarios: u64,
+    pub events: u64,
+    pub queries: u64,
+    pub failed: u64,
+}

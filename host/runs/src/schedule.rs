@@ -1,0 +1,161 @@
+//! Spreads a run's scenarios and queries over threads.
+//!
+//! A lane is a thread that sees one scenario or query through. There are as many as `--jobs`, and
+//! more when models are in use, so that waiting for a reply leaves no core idle. A core is the
+//! right to let an adapter compute, and there are only ever `--jobs` of those.
+
+mod answer;
+mod isolate;
+mod permits;
+
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use anyhow::{Context, Result, bail};
+use longarc_models::Gateway;
+use longarc_sandbox::{HostFault, Sandbox};
+use longarc_suites::Scenario;
+
+use crate::Run;
+use crate::journal::{Journal, encode};
+use crate::plan::{CHANGED, Plan};
+use permits::Permits;
+
+/// An adapter that loops for ever would otherwise burn all of its fuel on every query.
+const OUT_OF_FUEL_QUERIES: u64 = 8;
+
+pub(crate) struct Schedule<'a> {
+    run: &'a Run<'a>,
+    sandbox: Option<&'a Sandbox>,
+    gateway: &'a Gateway,
+    lanes: Permits,
+    cores: Permits,
+    out_of_fuel: AtomicU64,
+    is_stopping: AtomicBool,
+    first_error: Mutex<Option<anyhow::Error>>,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(run: &'a Run<'a>, sandbox: Option<&'a Sandbox>, gateway: &'a Gateway) -> Self {
+        let (models, jobs) = (&run.settings.models, run.execution.jobs.get());
+        let waits_for_models = models.grants_model() || models.has_reader();
+        let waiting = if waits_for_models { run.execution.access.in_flight() } else { 0 };
+        Self {
+            run,
+            sandbox,
+            gateway,
+            lanes: Permits::new(jobs.saturating_add(waiting)),
+            cores: Permits::new(jobs),
+            out_of_fuel: AtomicU64::new(0),
+            is_stopping: AtomicBool::new(false),
+            first_error: Mutex::new(None),
+        }
+    }
+
+    /// Runs every planned scenario that the journal lacks, and adds it there.
+    pub fn run(&self, plan: &Plan, journal: &mut Journal) -> Result<()> {
+        let pending: Vec<_> = plan.positions().filter(|&position| !journal.has(position)).collect();
+        let journal = Mutex::new(journal);
+        let finish = |position, scenario| {
+            let finished = self.answer(position, &plan.narrow(position, scenario)?)?;
+            let line = encode(&finished)?;
+            lock(&journal).append(position, &line)
+        };
+        thread::scope(|scope| {
+            let dispatch = || {
+                let mut scenarios = self.run.dataset.scenarios()?.enumerate();
+                for position in pending {
+                    let (_, scenario) =
+                        scenarios.find(|(at, _)| *at == position).context(CHANGED)?;
+                    let scenario: Scenario = scenario?;
+                    let lane = self.lanes.take();
+                    self.check_in()?;
+                    let work = move || {
+                        let _lane = lane;
+                        self.keep_error(finish(position, scenario));
+                    };
+                    let spawned = thread::Builder::new().spawn_scoped(scope, work);
+                    spawned.context(HostFault("cannot start a thread; try fewer --jobs".into()))?;
+                }
+                Ok(())
+            };
+            self.keep_error(dispatch());
+        });
+        lock(&self.first_error).take().map_or(Ok(()), Err)
+    }
+
+    /// Maps `items` in this lane, joined by any other lane that falls free meanwhile.
+    fn spread<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let next = AtomicUsize::new(0);
+        let results = Mutex::new(Vec::with_capacity(items.len()));
+        let work_on_next = || {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let result = items.get(index).map(|item| self.check_in().and_then(|()| work(item)));
+            let result = result.and_then(|result| self.keep_error(result));
+            result.map(|result| lock(&results).push((index, result))).is_some()
+        };
+        thread::scope(|scope| {
+            loop {
+                let mut unclaimed = items.len().saturating_sub(next.load(Ordering::Relaxed));
+                while unclaimed > 1
+                    && let Some(lane) = self.lanes.try_take()
+                {
+                    unclaimed -= 1;
+                    let help = || {
+                        let _lane = lane;
+                        while work_on_next() {}
+                    };
+                    // Without the help, this lane does the work itself.
+                    let _ = thread::Builder::new().spawn_scoped(scope, help);
+                }
+                if !work_on_next() {
+                    break;
+                }
+            }
+        });
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if results.len() < items.len() {
+            bail!(STOPPING);
+        }
+        results.sort_unstable_by_key(|(index, _)| *index);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// Fails if no further work should start.
+    fn check_in(&self) -> Result<()> {
+        if self.is_stopping.load(Ordering::Acquire) {
+            bail!(STOPPING);
+        }
+        if let Some(reason) = self.run.observer.reason_to_stop() {
+            bail!(HostFault(reason));
+        }
+        let is_hopeless = self.out_of_fuel.load(Ordering::Relaxed) >= OUT_OF_FUEL_QUERIES;
+        if is_hopeless && !self.run.execution.keep_going {
+            bail!(HostFault(format!(
+                "{OUT_OF_FUEL_QUERIES} queries ran out of fuel; look for an endless loop, start \
+                 again with more --fuel, or add --keep-going to count them as wrong"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The first error stops the run and is the one reported. Later ones are its echoes.
+    fn keep_error<T>(&self, result: Result<T>) -> Option<T> {
+        let keep = |error| {
+            lock(&self.first_error).get_or_insert(error);
+            self.is_stopping.store(true, Ordering::Release);
+        };
+        result.map_err(keep).ok()
+    }
+}
+
+const STOPPING: &str = "the run is stopping";
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,106 @@
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use longarc_models::{Access, ModelSettings};
+use longarc_sandbox::{Limits, Patience, Setup};
+use longarc_scoring::judge::JudgeSettings;
+use longarc_scoring::public::Errata;
+use longarc_suites::Track;
+use longarc_timeline::Extras;
+use serde::{Deserialize, Serialize};
+
+/// Every choice that can change a run's result. With the component, the dataset and the recording,
+/// it is enough to repeat the run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub track: Track,
+    /// Sorted by name, so that the order of flags changes nothing.
+    pub options: Extras,
+    pub seed: u64,
+    pub limits: Limits,
+    pub selection: Selection,
+    pub shard: Option<Shard>,
+    pub models: ModelSettings,
+    pub judge: Option<JudgeSettings>,
+    pub errata: Option<Errata>,
+}
+
+impl Settings {
+    pub(crate) fn setup(&self) -> Setup {
+        Setup { options: self.options.clone(), seed: self.seed, limits: self.limits }
+    }
+}
+
+/// Which of a dataset's queries to ask. An empty list allows all.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    pub families: Vec<String>,
+    pub scenarios: Vec<String>,
+    pub queries: Vec<String>,
+    /// At most this many queries, spread over the families.
+    pub limit: Option<NonZeroUsize>,
+}
+
+/// Every `count`-th of the selected scenarios, starting at `index`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: usize,
+    pub count: NonZeroUsize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.split_once('/')
+            .and_then(|(index, count)| {
+                Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
+            })
+            .filter(|shard| shard.index < shard.count.get())
+            .ok_or("write I/N with I from 0 to N-1, such as 0/4")
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.index, self.count)
+    }
+}
+
+/// How a run is carried out. None of it can change the result.
+#[derive(Clone)]
+pub struct Execution {
+    /// How many copies of the adapter compute at once. Those that wait for a model do not count.
+    pub jobs: NonZeroUsize,
+    pub isolation: Isolation,
+    pub patience: Patience,
+    /// Carries on however many queries run out of fuel.
+    pub keep_going: bool,
+    pub access: Access,
+}
+
+impl Default for Execution {
+    fn default() -> Self {
+        Self {
+            jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            isolation: Isolation::Auto,
+            patience: Patience::DEFAULT,
+            keep_going: false,
+            access: Access::offline(Vec::new()),
+        }
+    }
+}
+
+/// How each query gets its throwaway copy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Isolation {
+    /// Whichever is cheaper, scenario by scenario.
+    #[default]
+    Auto,
+    /// A fresh instance ingests the whole history again. This defines the result.
+    Replay,
+    /// One instance ingests the history, and its process is forked.
+    Fork,
+}

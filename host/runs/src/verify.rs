@@ -1,0 +1,208 @@
+//! Repeats a run from its folder alone, and looks for the first difference.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use longarc_models::{Access, NotRecorded, Usage, recording};
+use longarc_suites::Dataset;
+use longarc_suites::longarc::{self, Split};
+use serde::Serialize;
+use tempfile::TempDir;
+
+use crate::difference::first_difference;
+use crate::folder::{PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
+use crate::plan::Plan;
+use crate::{
+    Adapter, AdapterKind, DatasetRecord, Execution, Finished, ModelUsage, Observer, Run, RunFolder,
+    RunRecord, Selection, Spent,
+};
+
+#[derive(Debug, Serialize)]
+pub struct Verification {
+    pub verified: bool,
+    pub first_difference: Option<String>,
+    /// Whether fuel, logs and error texts were compared too, which takes the same version.
+    pub same_version: bool,
+}
+
+/// `component` and `dataset` stand in for those that the folder names.
+pub fn verify(
+    stored: &RunFolder,
+    component: Option<&Path>,
+    dataset: Option<Dataset>,
+    execution: Execution,
+    observer: &dyn Observer,
+) -> Result<Verification> {
+    let RunRecord { inputs, host, .. } = &stored.record;
+    let adapter = match inputs.adapter.kind {
+        AdapterKind::Component => {
+            let path = component.map_or_else(|| stored.component_path(), Path::to_owned);
+            ensure!(
+                path.exists(),
+                "{} is missing; give the component with --adapter",
+                path.display()
+            );
+            Adapter::read(&path)
+        }
+        AdapterKind::Oracle => Ok(Adapter::Oracle),
+        AdapterKind::Elsewhere => {
+            bail!("these predictions were made elsewhere, so there is no component to run again")
+        }
+    };
+    let dataset = dataset.map_or_else(|| find_dataset(&inputs.dataset), Ok)?;
+    let access = Access::offline(vec![stored.recording_path()]);
+    let execution = &Execution { access, keep_going: true, ..execution };
+    let same_version = inputs.engine == longarc_sandbox::ENGINE_VERSION
+        && host.version == env!("CARGO_PKG_VERSION");
+
+    let first_difference = match &adapter {
+        Ok(adapter) => {
+            let run =
+                Run { adapter, dataset: &dataset, settings: &inputs.settings, execution, observer };
+            repeat(stored, &run, same_version)?
+        }
+        Err(error) => Some(format!("the component is not the one that ran: {error:#}")),
+    };
+    Ok(Verification { verified: first_difference.is_none(), first_difference, same_version })
+}
+
+fn find_dataset(record: &DatasetRecord) -> Result<Dataset> {
+    let lacking = || format!("cannot find the dataset {}; give it with --data", record.name);
+    match &record.path {
+        Some(path) => {
+            ensure!(path.exists(), lacking());
+            Dataset::open(path)
+        }
+        None => [Split::Dev, Split::Validation, Split::Test, Split::All]
+            .map(longarc::builtin)
+            .into_iter()
+            .find(|builtin| builtin.name == record.name)
+            .with_context(lacking),
+    }
+}
+
+fn repeat(stored: &RunFolder, run: &Run, same_version: bool) -> Result<Option<String>> {
+    if let Some(difference) = changed_input(stored, run)? {
+        return Ok(Some(difference));
+    }
+    let scratch = TempDir::new().context("cannot make a temporary folder; set TMPDIR")?;
+    let repeated = match run.execute(scratch.path(), false) {
+        Err(error) if error.is::<NotRecorded>() => {
+            return Ok(Some(format!("{RECORDING} lacks a reply: {error:#}")));
+        }
+        repeated => repeated?,
+    };
+    if let Some(difference) = changed_line(stored, &repeated, same_version)? {
+        return Ok(Some(difference));
+    }
+    let (before, after) = (stored.recording_path(), repeated.recording_path());
+    if let Some(difference) = recording::first_difference(&before, &after)? {
+        return Ok(Some(format!("{RECORDING}: {difference}")));
+    }
+    let comparable = |run: &RunFolder| {
+        let mut record = run.record.clone();
+        record.inputs = record.inputs.essence();
+        record.inputs.engine.clear();
+        record.host = stored.record.host.clone();
+        forget_circumstances(&mut record.spent, same_version);
+        record
+    };
+    differs(RECORD, &comparable(stored), &comparable(&repeated))
+}
+
+/// These take no run to find.
+fn changed_input(stored: &RunFolder, run: &Run) -> Result<Option<String>> {
+    let RunRecord { inputs, recording_digest, .. } = &stored.record;
+    let recording = match recording::digest(&stored.recording_path()) {
+        Ok(digest) => digest,
+        Err(error) => return Ok(Some(format!("{RECORDING} cannot be read: {error:#}"))),
+    };
+    let dataset = Plan::new(run.dataset, &Selection::default(), None)?.dataset_hash;
+    let component = run.adapter.record().hash.unwrap_or_default();
+    let hashes = [
+        ("component", component, inputs.adapter.hash.as_deref().unwrap_or_default()),
+        ("dataset", dataset, &inputs.dataset.hash),
+        ("recording", recording, recording_digest),
+    ];
+    Ok(hashes.into_iter().find(|(_, found, claimed)| found != claimed).map(|(what, found, claimed)| {
+        format!("the {what} is not the one of this run: its hash is {found}, and {RECORD} has {claimed}")
+    }))
+}
+
+fn changed_line(
+    stored: &RunFolder,
+    repeated: &RunFolder,
+    same_version: bool,
+) -> Result<Option<String>> {
+    let unreadable = |error| Ok(Some(format!("{error:#}")));
+    let mut stored_scenarios = match stored.scenarios() {
+        Ok(scenarios) => scenarios,
+        Err(error) => return unreadable(error),
+    };
+    for after in repeated.scenarios()? {
+        let after = comparable(after?, same_version);
+        let id = &after.scenario.scenario_id;
+        let before = match stored_scenarios.next() {
+            Some(Ok(before)) => comparable(before, same_version),
+            Some(Err(error)) => return unreadable(error),
+            None => return Ok(Some(format!("{SCENARIOS} lacks scenario {id}"))),
+        };
+        let predictions = (before.predictions.iter().zip(&after.predictions))
+            .map(|(a, b)| differs(&format!("{PREDICTIONS}, query {}", b.query_id), a, b));
+        let scores = (before.scores.iter().zip(&after.scores))
+            .map(|(a, b)| differs(&format!("{SCORES}, query {}", b.query_id), a, b));
+        let scenario =
+            differs(&format!("{SCENARIOS}, scenario {id}"), &before.scenario, &after.scenario);
+        if let Some(difference) =
+            predictions.chain(scores).chain([scenario]).find_map(Result::transpose)
+        {
+            return difference.map(Some);
+        }
+    }
+    match stored_scenarios.next() {
+        Some(Ok(extra)) => {
+            Ok(Some(format!("{SCENARIOS} has an extra scenario, {}", extra.scenario.scenario_id)))
+        }
+        Some(Err(error)) => unreadable(error),
+        None => Ok(None),
+    }
+}
+
+fn comparable(mut finished: Finished, same_version: bool) -> Finished {
+    forget_circumstances(&mut finished.scenario.spent, same_version);
+    finished.predictions.iter_mut().for_each(|line| forget_price(&mut line.model_usage));
+    if !same_version {
+        for line in &mut finished.predictions {
+            (line.fuel, line.error, line.log) = Default::default();
+        }
+        finished.scores.iter_mut().for_each(|score| score.why.clear());
+        (finished.scenario.cutoffs, finished.scenario.excerpt) = Default::default();
+    }
+    finished
+}
+
+fn forget_circumstances(spent: &mut Spent, same_version: bool) {
+    let ModelUsage { ingest, query, judge } = &mut spent.model_usage;
+    [ingest, query, judge].into_iter().for_each(forget_price);
+    if !same_version {
+        spent.fuel = Default::default();
+    }
+}
+
+/// Prices are the operator's word, and a run does not keep them.
+fn forget_price(usage: &mut Usage) {
+    usage.cost = None;
+}
+
+fn differs<T: Serialize + PartialEq>(
+    place: &str,
+    stored: &T,
+    repeated: &T,
+) -> Result<Option<String>> {
+    Ok(first_difference(stored, repeated)?.map(|difference| {
+        format!(
+            "{place}: {} is {}, but running again gives {}",
+            difference.path, difference.left, difference.right
+        )
+    }))
+}
