@@ -1,11 +1,15 @@
 //! The command line's grammar. Each command has a module with its `Args` and its `execute`.
 
+mod audit;
 mod build;
 mod dataset;
 mod hypotheses;
 mod judge;
+mod merge;
 mod new;
+mod run;
 mod score;
+mod verify;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -20,10 +24,18 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run an adapter on a benchmark and score it
+    Run(Box<run::Args>),
+    /// Run a finished run again, offline, and compare
+    Verify(verify::Args),
+    /// Show what an adapter can reach, and test its isolation
+    Audit(Box<audit::Args>),
+    /// Join the shards of a run
+    Merge(merge::Args),
     /// Score predictions that were made elsewhere
     Score(score::Args),
     /// Grade a finished run's answers with a model
-    Judge(judge::Args),
+    Judge(Box<judge::Args>),
     /// Write a run's answers in a benchmark's official format
     Hypotheses(hypotheses::Args),
     /// Generate, check, read or download datasets
@@ -45,6 +57,10 @@ pub enum Verdict {
 impl Cli {
     pub fn execute(self) -> Result<Verdict> {
         match self.command {
+            Command::Run(args) => args.execute(),
+            Command::Verify(args) => args.execute(),
+            Command::Audit(args) => args.execute(),
+            Command::Merge(args) => args.execute(),
             Command::Score(args) => args.execute(),
             Command::Judge(args) => args.execute(),
             Command::Hypotheses(args) => args.execute(),

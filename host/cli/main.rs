@@ -1,7 +1,14 @@
 //! The `longarc-host` binary: arguments in, exit code out.
 
+mod adapter_argument;
 mod commands;
+mod interrupt;
+mod model_flags;
+mod progress;
+mod results;
+mod run_flags;
 mod terminal;
+mod units;
 
 use std::process::ExitCode;
 
@@ -9,14 +16,19 @@ use clap::Parser;
 
 use commands::{Cli, Verdict};
 
+const REFUSED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const INCOMPLETE: u8 = 3;
+
 fn main() -> ExitCode {
+    longarc_sandbox::become_child_if_asked();
     match Cli::parse().execute() {
         Ok(Verdict::Done) => ExitCode::SUCCESS,
-        Ok(Verdict::Refused) => ExitCode::from(1),
+        Ok(Verdict::Refused) => REFUSED.into(),
         Err(error) if terminal::is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&error);
-            ExitCode::from(2)
+            if longarc_runs::is_resumable(&error) { INCOMPLETE } else { BAD_INPUT }.into()
         }
     }
 }

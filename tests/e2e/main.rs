@@ -2,7 +2,12 @@
 
 mod baselines;
 mod languages;
+mod leaderboard;
 mod longarc;
 mod models;
 mod public;
+mod python;
+mod report;
+mod runs;
+mod sandbox;
 mod support;

@@ -103,12 +103,13 @@ impl Outcome {
 
     /// Asserts exit code 2 and a last line on stderr that is the error and has all of `phrases`.
     #[track_caller]
-    pub fn is_bad_input(self, phrases: &[&str]) {
-        self.exits(2).ends_with_error(phrases);
+    pub fn is_bad_input(&self, phrases: &[&str]) {
+        assert_eq!(self.code, Some(2), "{self:#?}");
+        self.ends_with_error(phrases);
     }
 
     #[track_caller]
-    pub fn ends_with_error(self, phrases: &[&str]) {
+    pub fn ends_with_error(&self, phrases: &[&str]) {
         let line = self.stderr.lines().last().unwrap_or_default();
         assert!(line.starts_with("error: "), "{}", self.stderr);
         for phrase in phrases {

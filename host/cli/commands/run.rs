@@ -1,0 +1,140 @@
+mod destination;
+mod repeats;
+mod shard;
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use longarc_runs::{Execution, Run, Selection, Settings, Shard, is_resumable};
+use longarc_scoring::public::Errata;
+use longarc_suites::longarc::{self, Split};
+use longarc_suites::{Benchmark, Dataset, Track};
+
+use crate::commands::Verdict;
+use crate::model_flags::ModelFlags;
+use crate::progress::Progress;
+use crate::run_flags::{AdapterFlags, ExecutionFlags, one_of};
+use crate::terminal::{self, printable};
+use crate::{adapter_argument, interrupt, results};
+use destination::Destination;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .wasm component, a project folder, or a built-in adapter: sqlite, bm25, recency, lww,
+    /// full-context, rag, oracle
+    adapter: PathBuf,
+    /// Where the run folder goes [default: a new folder under runs/]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Carry on with a run that was stopped
+    #[arg(long)]
+    resume: bool,
+    /// Print run.json instead of the tables
+    #[arg(long)]
+    json: bool,
+    /// Run N times, with fresh model replies each time, and report the spread
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZeroU32>,
+    #[command(flatten)]
+    data: DataFlags,
+    #[command(flatten)]
+    adapter_flags: AdapterFlags,
+    #[command(flatten)]
+    execution: ExecutionFlags,
+    #[command(flatten)]
+    models: ModelFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Data")]
+struct DataFlags {
+    /// A split of the built-in LongArc data
+    #[arg(long, default_value = "dev", conflicts_with = "data", value_parser = one_of(
+        [Split::Dev, Split::Validation, Split::Test, Split::All].map(|split| (split.name(), split))
+    ))]
+    split: Split,
+    /// Any supported dataset instead; its format is detected
+    #[arg(long, value_name = "PATH")]
+    data: Option<PathBuf>,
+    /// Ask only this family's queries
+    #[arg(long, value_name = "NAME")]
+    family: Vec<String>,
+    /// Ask only this scenario's queries
+    #[arg(long, value_name = "ID")]
+    scenario: Vec<String>,
+    /// Ask only this query
+    #[arg(long, value_name = "ID")]
+    query: Vec<String>,
+    /// Ask at most N queries, spread over the families
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// Run every Nth scenario, from the Ith; `auto` takes both from a Slurm job array
+    #[arg(long, value_name = "I/N", value_parser = shard::parse)]
+    shard: Option<Shard>,
+    /// The LoCoMo audit's errors.json, to also score without the faulty questions
+    #[arg(long, value_name = "FILE")]
+    errata: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Verdict> {
+        let adapter = &adapter_argument::resolve(&self.adapter)?;
+        let dataset = &match &self.data.data {
+            Some(path) => Dataset::open(path)?,
+            None => longarc::builtin(self.data.split),
+        };
+        let (settings, execution) = &self.settings(dataset)?;
+        let name = [adapter.name(), &dataset.name];
+        let destination = Destination::choose(self.out.as_deref(), name, settings, self.resume)?;
+        interrupt::exit_as_incomplete();
+
+        let run_into = |folder: PathBuf, settings: &Settings| {
+            let announcement =
+                printable(&format!("Running {} on {}", adapter.name(), dataset.name));
+            let progress = Progress::announcing(announcement);
+            let run = Run { adapter, dataset, settings, execution, observer: &progress };
+            let finished = run.execute(&folder, self.resume);
+            drop(progress);
+            finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))
+        };
+        match self.repeat {
+            None => results::print(&run_into(destination.path.clone(), settings)?, self.json)?,
+            Some(count) => {
+                let runs = repeats::run(count, &destination.path, settings, run_into)?;
+                repeats::print(&runs, self.json)?;
+            }
+        }
+        terminal::note(format_args!("The run is in {}", destination.path.display()));
+        Ok(Verdict::Done)
+    }
+
+    fn settings(&self, dataset: &Dataset) -> Result<(Settings, Execution)> {
+        let DataFlags { family, scenario, query, limit, shard, errata, .. } = &self.data;
+        let (models, judge, access) =
+            self.models.resolve(dataset.benchmark, dataset.judge_prompt.as_deref())?;
+        let mut settings = Settings {
+            selection: Selection {
+                families: family.clone(),
+                scenarios: scenario.clone(),
+                queries: query.clone(),
+                limit: *limit,
+            },
+            shard: *shard,
+            models,
+            judge,
+            errata: errata.as_deref().map(|path| Errata::read(path, dataset)).transpose()?,
+            ..self.adapter_flags.settings()?
+        };
+        if dataset.benchmark != Benchmark::LongArc {
+            // Their data is text alone, so the flag must not make equal runs look different.
+            settings.track = Track::Text;
+        }
+        let uses_models = settings.models.grants_model() || settings.models.has_reader();
+        ensure!(
+            self.repeat.is_none() || uses_models || settings.judge.is_some(),
+            "without a model every run gives the same result; drop --repeat, or vary --seed"
+        );
+        Ok((settings, Execution { access, ..self.execution.execution() }))
+    }
+}

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use longarc_runs::RunFolder;
+use longarc_suites::Dataset;
+
+use crate::commands::Verdict;
+use crate::progress::Progress;
+use crate::results;
+use crate::run_flags::ExecutionFlags;
+use crate::terminal::{self, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A run folder
+    run: PathBuf,
+    /// The component, instead of the folder's adapter.wasm
+    #[arg(long, value_name = "FILE")]
+    adapter: Option<PathBuf>,
+    /// The dataset, if it is no longer where the run found it
+    #[arg(long, value_name = "PATH")]
+    data: Option<PathBuf>,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    execution: ExecutionFlags,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Verdict> {
+        let run = RunFolder::open(&self.run)?;
+        let dataset = self.data.as_deref().map(Dataset::open).transpose()?;
+        let title = results::title(&run.record.inputs);
+        let verification = longarc_runs::verify(
+            &run,
+            self.adapter.as_deref(),
+            dataset,
+            self.execution.execution(),
+            &Progress::announcing(format!("Repeating {title}")),
+        )?;
+
+        if self.json {
+            terminal::print_json(&verification)?;
+        } else if let Some(difference) = &verification.first_difference {
+            terminal::print(format_args!("Not verified: {}", printable(difference)))?;
+        } else {
+            terminal::print(format_args!(
+                "Verified: {title} gives the same predictions and scores again.\nDigest: {}",
+                run.record.digest
+            ))?;
+            if !verification.same_version {
+                terminal::print(
+                    "Another version made this run, so fuel and logs were not compared.",
+                )?;
+            }
+            if run.recording_path().exists() {
+                terminal::print(
+                    "Model replies came from its recording, which is its author's word.",
+                )?;
+            }
+        }
+        Ok(if verification.verified { Verdict::Done } else { Verdict::Refused })
+    }
+}
