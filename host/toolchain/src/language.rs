@@ -1,0 +1,44 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::{python, rust};
+
+/// A language in which adapters can be written.
+pub struct Language {
+    /// Its name for `--lang`, in longarc.toml, and in examples/, whose folder `new` copies.
+    pub name: &'static str,
+    /// What runs a new project's unit test, in its folder.
+    pub test_command: &'static str,
+    /// The file that the author edits first.
+    pub main_file: &'static str,
+    /// Any of these files marks a project that has no longarc.toml.
+    pub(crate) markers: &'static [&'static str],
+    pub(crate) build: fn(&Folders) -> Result<Built>,
+}
+
+impl Language {
+    pub const ALL: &[&Self] = &[&rust::LANGUAGE, &python::LANGUAGE];
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().copied().find(|language| language.name == name)
+    }
+
+    pub(crate) fn names() -> String {
+        Self::ALL.iter().map(|language| language.name).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Where a build takes place. Both paths are absolute, and may hold any character.
+pub(crate) struct Folders<'a> {
+    pub project: &'a Path,
+    /// For intermediate files. It lasts between builds, and one build uses it at a time.
+    pub work: &'a Path,
+}
+
+pub(crate) struct Built {
+    pub component: Vec<u8>,
+    /// Files that the build read and that may lie outside the project's own sources. A change to
+    /// one calls for a new build.
+    pub other_inputs: Vec<PathBuf>,
+}

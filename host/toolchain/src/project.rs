@@ -1,0 +1,156 @@
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+
+use crate::language::Folders;
+use crate::receipt::Receipt;
+use crate::{Language, tool};
+
+const MANIFEST: &str = "longarc.toml";
+/// The newest layout of a project, and of its SDK, that this release can build.
+const FORMAT: u32 = 1;
+const STATE_FOLDER: &str = ".longarc";
+
+#[derive(Deserialize)]
+struct Manifest {
+    format: u32,
+    language: Option<String>,
+}
+
+/// A folder with an adapter's source.
+pub struct Project {
+    folder: PathBuf,
+    pub language: &'static Language,
+}
+
+impl Project {
+    pub fn open(folder: &Path) -> Result<Self> {
+        ensure!(
+            folder.is_dir(),
+            "{} is not a folder; give an adapter project, such as `longarc-host new` makes",
+            folder.display()
+        );
+        let language = match declared_language(&folder.join(MANIFEST))? {
+            Some(language) => language,
+            None => detect_language(folder)?,
+        };
+        Ok(Self { folder: folder.canonicalize()?, language })
+    }
+
+    /// The folder's own name, even when it was given as `.`.
+    pub fn name(&self) -> String {
+        self.folder.file_name().unwrap_or("adapter".as_ref()).to_string_lossy().into_owned()
+    }
+
+    /// Where the latest component is kept.
+    pub fn component_path(&self) -> PathBuf {
+        self.state("adapter.wasm")
+    }
+
+    /// Builds the component, and returns it.
+    pub fn build(&self) -> Result<Vec<u8>> {
+        let _lock = tool::lock(&self.state("lock"))?;
+        self.build_from(Receipt::begin(&self.folder)?)
+    }
+
+    /// Returns the latest component, unless a file's content has changed since it was built. Then
+    /// it calls `announce` and builds.
+    pub fn build_if_changed(&self, announce: impl FnOnce()) -> Result<Vec<u8>> {
+        let _lock = tool::lock(&self.state("lock"))?;
+        let receipt = Receipt::begin(&self.folder)?;
+        if receipt.matches(&self.folder, &self.state("receipt.json")) {
+            return tool::read(&self.component_path());
+        }
+        announce();
+        self.build_from(receipt)
+    }
+
+    fn build_from(&self, receipt: Receipt) -> Result<Vec<u8>> {
+        tool::write(&self.state(".gitignore"), "*\n")?;
+        let work = self.state(self.language.name);
+        fs::create_dir_all(&work).with_context(|| format!("cannot create {}", work.display()))?;
+        let mut built = (self.language.build)(&Folders { project: &self.folder, work: &work })?;
+        write_atomically(&self.component_path(), &built.component)?;
+        built.other_inputs.push(self.component_path());
+        receipt.finish(&self.folder, built.other_inputs, &self.state("receipt.json"))?;
+        Ok(built.component)
+    }
+
+    fn state(&self, name: &str) -> PathBuf {
+        self.folder.join(STATE_FOLDER).join(name)
+    }
+}
+
+fn declared_language(path: &Path) -> Result<Option<&'static Language>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let shown = path.display();
+    let text = String::from_utf8(tool::read(path)?)
+        .map_err(|_| anyhow!("{shown} is not UTF-8; save it in that encoding"))?;
+    let manifest: Manifest = toml::from_str(&text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+        anyhow!("{shown}:{line}: {}", error.message())
+    })?;
+    ensure!(
+        manifest.format <= FORMAT,
+        "{shown} has format {}, and this release builds formats up to {FORMAT}; upgrade longarc-host",
+        manifest.format
+    );
+    let known = |name: String| {
+        Language::named(&name).with_context(|| {
+            format!("{shown} names the language `{name}`; use one of {}", Language::names())
+        })
+    };
+    manifest.language.map(known).transpose()
+}
+
+fn detect_language(folder: &Path) -> Result<&'static Language> {
+    let mut found = Language::ALL
+        .iter()
+        .filter(|language| language.markers.iter().any(|marker| folder.join(marker).is_file()));
+    match (found.next(), found.next()) {
+        (Some(language), None) => Ok(language),
+        (Some(one), Some(other)) => bail!(
+            "{} could be in {} or {}; give it a {MANIFEST} with the lines `format = {FORMAT}` and \
+             `language = \"{1}\"`",
+            folder.display(),
+            one.name,
+            other.name
+        ),
+        (None, _) => {
+            let markers: Vec<_> =
+                Language::ALL.iter().flat_map(|one| one.markers).copied().collect();
+            bail!(
+                "{} is not an adapter project: it has none of {MANIFEST}, {}; start one with \
+                 `longarc-host new`",
+                folder.display(),
+                markers.join(", ")
+            )
+        }
+    }
+}
+
+/// Replaces a file in one step, so that nobody sees half of it and a failure keeps the old one.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        // Renaming over a link, or a device such as /dev/null, would replace it.
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        if path.exists() && !path.is_file() {
+            return fs::write(path, content);
+        }
+        let folder = path.parent().ok_or(io::ErrorKind::InvalidFilename)?;
+        fs::create_dir_all(folder)?;
+        let as_umask_allows = Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().permissions(as_umask_allows).tempfile_in(folder)?;
+        file.write_all(content)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
