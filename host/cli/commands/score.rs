@@ -1,12 +1,93 @@
-use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use longarc_runs::{Adapter, Elsewhere, Execution, PredictionLine, Run, Settings};
+use longarc_scoring::public::{Errata, Predictions};
+use longarc_suites::longarc::{self, Split};
+use longarc_suites::{Benchmark, Dataset, Track};
 
 use crate::commands::Verdict;
+use crate::run_flags::{one_of, track};
+use crate::{results, terminal};
+
+const OWN_VERDICTS: &str =
+    "Judged accuracy recounts the file's own verdicts. No judge has checked them here.";
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Our predictions.jsonl, LongMemEval's hypotheses, or a Touchstone results file
+    #[arg(long, value_name = "FILE")]
+    predictions: PathBuf,
+    /// The dataset that they answer; its format is detected
+    #[arg(long, value_name = "PATH", required_unless_present = "split")]
+    data: Option<PathBuf>,
+    /// A split of the built-in LongArc data instead
+    #[arg(long, conflicts_with = "data", value_parser = one_of(
+        [Split::Dev, Split::Validation, Split::Test, Split::All].map(|split| (split.name(), split))
+    ))]
+    split: Option<Split>,
+    /// The LongArc track that the system was given, for the record
+    #[arg(long, default_value = "structured", value_parser = track())]
+    track: Track,
+    /// The LoCoMo audit's errors.json, to also score without the faulty questions
+    #[arg(long, value_name = "FILE")]
+    errata: Option<PathBuf>,
+    /// Keep the result as a run folder, to judge or compare it later
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print run.json instead of the tables
+    #[arg(long)]
+    json: bool,
+}
 
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
-        bail!("this command is not built yet")
+        let mut dataset = match &self.data {
+            Some(path) => Dataset::open(path)?,
+            None => longarc::builtin(self.split.context("give --data or --split")?),
+        };
+        let predictions = Predictions::read(&self.predictions, &dataset)?;
+        if predictions.has_verdicts {
+            dataset.notes.push(OWN_VERDICTS.into());
+        }
+        let settings = Settings {
+            track: if dataset.benchmark == Benchmark::LongArc { self.track } else { Track::Text },
+            errata: self.errata.map(|path| Errata::read(&path, &dataset)).transpose()?,
+            ..Settings::default()
+        };
+        let run = Run {
+            adapter: &respondent(&self.predictions, predictions),
+            dataset: &dataset,
+            settings: &settings,
+            execution: &Execution::default(),
+            observer: &longarc_runs::Unobserved,
+        };
+
+        if let Some(folder) = &self.out {
+            results::print(&run.execute(folder, false)?, self.json)?;
+            terminal::note(format_args!("The result is in {}", folder.display()));
+        } else {
+            let folder =
+                tempfile::tempdir().context("cannot make a temporary folder; give --out")?;
+            results::print(&run.execute(folder.path(), false)?, self.json)?;
+        }
+        Ok(Verdict::Done)
     }
+}
+
+fn respondent(file: &Path, predictions: Predictions) -> Adapter {
+    let lines = predictions.iter().map(|(query_id, entry)| {
+        let line = PredictionLine {
+            status: entry.status,
+            prediction: entry.prediction.clone(),
+            error: entry.error.clone(),
+            ..PredictionLine::default()
+        };
+        (query_id.to_owned(), line)
+    });
+    Adapter::Elsewhere(Elsewhere {
+        name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        predictions: lines.collect(),
+        amend: Box::new(move |score| predictions.annotate(score)),
+    })
 }

@@ -19,12 +19,10 @@ const FORMATS: &str = "a prediction needs `query_id` and `answer`, or LongMemEva
 #[derive(Debug)]
 pub struct Predictions {
     by_query: HashMap<String, Entry>,
-    /// The dataset's queries that the file has nothing for, in the dataset's order.
-    pub missing: Vec<String>,
     /// Whether the file says what a judge made of its answers.
     pub has_verdicts: bool,
     /// Whether the file says anywhere what was retrieved.
-    pub has_citations: bool,
+    has_citations: bool,
 }
 
 /// What a file says about one query.
@@ -109,17 +107,16 @@ impl Predictions {
                 return Err(record.error_at(&place, problem));
             }
         }
-        ids.retain(|id| !by_query.contains_key(id));
         Ok(Self {
-            missing: ids,
             has_verdicts: by_query.values().any(|entry| entry.verdict.is_some()),
             has_citations: by_query.values().any(|e| e.prediction.event_ids().next().is_some()),
             by_query,
         })
     }
 
-    pub fn get(&self, query_id: &str) -> Option<&Entry> {
-        self.by_query.get(query_id)
+    /// Each query id with its entry, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.by_query.iter().map(|(id, entry)| (id.as_str(), entry))
     }
 
     /// Adds the file's own verdict, and drops retrieval figures that it gives no ground for.
@@ -128,7 +125,8 @@ impl Predictions {
             retrieval::forget(score);
         }
         if self.has_verdicts {
-            let entry = self.get(&score.query_id).filter(|entry| entry.status == Status::Ok);
+            let entry =
+                self.by_query.get(&score.query_id).filter(|entry| entry.status == Status::Ok);
             let verdict = entry.and_then(|entry| entry.verdict.as_ref());
             record_verdict(score, verdict.is_some_and(|verdict| verdict.pass).into());
             if let Some(Verdict { reason, .. }) = verdict {
@@ -155,6 +153,7 @@ fn entries(record: &Record, benchmark: Benchmark) -> Result<Vec<(String, Text, E
             extras: line.extras.unwrap_or_default(),
         };
         let (status, error) = (line.status.unwrap_or_default(), line.error.map(|error| error.0));
+        let prediction = if status == Status::Ok { prediction } else { Prediction::default() };
         let entry = Entry { status, prediction, error, ..Entry::default() };
         Ok(vec![("query_id".into(), line.query_id, entry)])
     } else if has("question_id") {
