@@ -1,3 +1,51 @@
 //! Models, the reader and judges.
 
+mod adapters;
+mod flags;
+mod judges;
+mod judging;
+mod llama;
+mod reader;
 pub mod scripted;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::support::repository;
+use scripted::{Request, Response, Scripted};
+
+/// A tiny dataset in a public benchmark's format.
+fn sample(name: &str) -> String {
+    repository().join("host/suites/src/public/samples").join(name).display().to_string()
+}
+
+fn verdict(right: bool) -> Response {
+    Response::text(
+        json!({ "reason": "Because.", "verdict": if right { "yes" } else { "no" } }).to_string(),
+    )
+}
+
+/// The JSON string after `label` on a line of the prompt.
+fn field(request: &Request, label: &str) -> Option<String> {
+    let quoted = request.prompt().lines().find_map(|line| line.strip_prefix(label))?;
+    Some(serde_json::from_str(quoted).unwrap())
+}
+
+fn digests(run: &Value) -> [&Value; 2] {
+    [&run["digest"], &run["scores_digest"]]
+}
+
+/// Every file under `folder`, with its content.
+fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        match entry.unwrap().path() {
+            path if path.is_dir() => found.extend(files(&path)),
+            path => found.push((path.clone(), fs::read(path).unwrap())),
+        }
+    }
+    found.sort();
+    found
+}

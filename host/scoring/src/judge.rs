@@ -15,7 +15,7 @@ use longarc_suites::{Benchmark, Gold};
 use serde::{Deserialize, Serialize};
 
 use crate::{Attempt, Score, public};
-pub use calibrate::{Calibration, ProbeResult};
+pub use calibrate::{Calibration, Probe, ProbeResult};
 use check::Verdict;
 use plan::Plan;
 use prompts::Prompts;
