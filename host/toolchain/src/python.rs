@@ -1,15 +1,77 @@
-use anyhow::{Result, bail};
+//! Builds with componentize-py, from a staged copy that holds only what the component may carry.
 
+mod bundle;
+mod componentizer;
+mod dependencies;
+mod entry;
+mod pyproject;
+mod sdk;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use self::bundle::Tree;
+use self::componentizer::Componentizer;
+use self::pyproject::Pyproject;
 use crate::language::{Built, Folders, Language};
+use crate::tool;
 
 pub(crate) const LANGUAGE: Language = Language {
     name: "python",
     test_command: "python3 -m unittest",
     main_file: "adapter.py",
-    markers: &["pyproject.toml"],
+    markers: &["pyproject.toml", "adapter.py"],
     build,
 };
 
-fn build(_folders: &Folders) -> Result<Built> {
-    bail!("Python projects cannot be built yet")
+const MAX_DATA_FILES_SHOWN: usize = 20;
+
+fn build(folders: &Folders) -> Result<Built> {
+    let pyproject = Pyproject::read(folders.project)?;
+    let settings = &pyproject.settings;
+    let tree = Tree::read(folders.project, &settings.exclude)?;
+    let entry = entry::find(&tree, settings.adapter.as_deref())?;
+    let bundle = tree.bundle(&entry.file, &settings.include)?;
+    let componentizer = Componentizer::find()?;
+
+    // guest-adapters/sdk/python/_longarc_guest/main.py reads this layout.
+    tool::empty_folder(folders.work)?;
+    let stage = folders.work.join("stage");
+    let packages = stage.join("packages");
+    let requirements = pyproject.requirements(bundle.imports("zoneinfo"));
+    let other_inputs = dependencies::install(&requirements, &componentizer, folders, &packages)?;
+    sdk::stage(&stage, &packages, &entry.reference)?;
+    for name in &bundle.files {
+        tool::write(&stage.join("adapter").join(name), tool::read(&folders.project.join(name))?)?;
+    }
+    announce(&entry.reference, &bundle.files);
+
+    let component = componentizer.run(&stage, folders.work)?;
+    tool::empty_folder(folders.work)?;
+    Ok(Built { component, other_inputs })
+}
+
+/// Components get published, so their authors must see which data goes in.
+fn announce<'a>(adapter: &str, files: impl IntoIterator<Item = &'a &'a str>) {
+    let (sources, data): (Vec<&str>, Vec<&str>) =
+        files.into_iter().partition(|name| is_source(name));
+    let plural = if sources.len() == 1 { "" } else { "s" };
+    eprintln!("bundling {}, from {} source file{plural}", adapter.escape_debug(), sources.len());
+    for name in data.iter().take(MAX_DATA_FILES_SHOWN) {
+        eprintln!("bundling the data file {}", name.escape_debug());
+    }
+    if data.len() > MAX_DATA_FILES_SHOWN {
+        eprintln!("bundling {} more data files", data.len() - MAX_DATA_FILES_SHOWN);
+    }
+}
+
+fn is_source(name: &str) -> bool {
+    name.ends_with(".py")
+}
+
+fn is_native(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    [".so", ".pyd", ".dylib", ".dll"].iter().any(|ending| name.ends_with(ending))
+        || name.contains(".so.")
 }

@@ -1,0 +1,101 @@
+"""Sends the requests of `longarc.llm` to the host."""
+
+import json
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, assert_never
+
+from componentize_py_types import Err
+from wit_world.imports import model as wit
+
+from _longarc_guest.outbound import extras, optional_text, text, texts
+from longarc import llm
+
+_MAX_U32 = 2**32 - 1
+
+
+def chat(requests: Sequence[llm.ChatRequest]) -> list[llm.ChatReply | llm.ModelError]:
+    results = wit.chat([_request(request) for request in requests])
+    return [
+        _error(result.value, request.model) if isinstance(result, Err) else _reply(result.value)
+        for request, result in zip(requests, results, strict=True)
+    ]
+
+
+def embed(request: llm.EmbedRequest) -> list[list[float]]:
+    sent = wit.EmbedRequest(
+        optional_text(request.model, "model"),
+        texts(request.texts, "texts"),
+        wit.Purpose[request.purpose.name],
+        extras(request.extras),
+    )
+    try:
+        return wit.embed(sent)
+    except Err as refusal:
+        reason = refusal.value
+    if isinstance(reason, wit.ModelError_NotGranted) and request.model is None:
+        return llm._no_embedder(request)
+    raise _error(reason, request.model)
+
+
+def _request(given: llm.ChatRequest) -> wit.ChatRequest:
+    max_tokens = None if given.max_tokens is None else operator.index(given.max_tokens)
+    if max_tokens is not None and not 0 <= max_tokens <= _MAX_U32:
+        raise ValueError(f"max_tokens must be from 0 to {_MAX_U32}, not {max_tokens}")
+    return wit.ChatRequest(
+        optional_text(given.model, "model"),
+        [_message(message) for message in llm._conversation(given.messages)],
+        _format(given.json),
+        [_tool(tool) for tool in given.tools],
+        max_tokens,
+        None if given.temperature is None else float(given.temperature),
+        extras(given.extras),
+    )
+
+
+def _message(given: llm.Message) -> wit.Message:
+    calls = [
+        wit.ToolCall(text(call.id, "id"), text(call.name, "name"), text(call.arguments, "arguments"))
+        for call in given.tool_calls
+    ]
+    answered = optional_text(given.tool_call_id, "tool_call_id")
+    return wit.Message(text(given.role, "role"), text(given.content, "content"), calls, answered)
+
+
+def _format(wanted: bool | Mapping[str, Any]) -> wit.ReplyFormat:
+    if isinstance(wanted, Mapping):
+        return wit.ReplyFormat_JsonSchema(json.dumps(dict(wanted)))
+    if not isinstance(wanted, bool):
+        raise TypeError(f"json must be a bool or a dict, not {type(wanted).__name__}")
+    return wit.ReplyFormat_Json() if wanted else wit.ReplyFormat_Text()
+
+
+def _tool(given: llm.Tool) -> wit.Tool:
+    schema = json.dumps(dict(given.parameters))
+    return wit.Tool(text(given.name, "name"), text(given.description, "description"), schema)
+
+
+def _reply(given: wit.ChatReply) -> llm.ChatReply:
+    return llm.ChatReply(
+        given.text or "",
+        tool_calls=tuple(llm.ToolCall(c.id, c.name, c.arguments) for c in given.tool_calls),
+        finish_reason=given.finish_reason,
+        extras=dict(given.extras),
+    )
+
+
+def _error(given: wit.ModelError, alias: str | None) -> llm.ModelError:
+    match given:
+        case wit.ModelError_NotGranted() if alias is not None:
+            return llm.NotGrantedError(f"this run grants no model with the alias `{alias}`")
+        case wit.ModelError_NotGranted():
+            return llm.NotGrantedError()
+        case wit.ModelError_Refused():
+            return llm.RefusedError()
+        case wit.ModelError_TooLong():
+            return llm.TooLongError()
+        case wit.ModelError_BudgetSpent():
+            return llm.BudgetSpentError()
+        case wit.ModelError_Invalid(reason):
+            return llm.InvalidRequestError(reason)
+    assert_never(given)

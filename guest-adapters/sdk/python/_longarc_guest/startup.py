@@ -1,0 +1,111 @@
+"""Loads the adapter at build time, and does now what each throwaway copy would have to repeat."""
+
+import ast
+import gc
+import importlib
+import importlib.util
+import inspect
+import marshal
+import os
+import random
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from _longarc_guest import event_loop, exports, failure, files, host_models
+from _longarc_guest.options import Constructor
+from longarc import BaseAdapter, llm
+
+# host/toolchain finds a failure between two of these lines in componentize-py's output.
+_FENCE = "\n----- longarc -----\n"
+
+# What common functions of the standard library import when they are first called.
+_HIDDEN_IMPORTS = (
+    "_strptime",
+    "copy",
+    "encodings.ascii",
+    "encodings.latin_1",
+    "encodings.unicode_escape",
+    "encodings.utf_8_sig",
+    "heapq",
+    "unicodedata",
+)
+
+# The flags of a .pyc file that is used without a look at its source (PEP 552), and its unused hash.
+_UNCHECKED = (1).to_bytes(4, "little") + bytes(8)
+
+
+class _NotAnAdapterError(Exception):
+    pass
+
+
+def prepare(entry: str) -> None:
+    """Makes the class that `entry` names, as `module:Class`, the component's adapter."""
+    llm._backend = llm._Backend(host_models.chat, host_models.embed)
+    event_loop.install()
+    # componentize-py seeds it from the build machine, and again from the host in a run.
+    random.seed(0)
+    sys.path[:0] = [files.PROJECT, f"{files.PROJECT}/src"]
+    try:
+        imported = _compile_project()
+        exports.constructor = Constructor(_load(entry))
+    except BaseException as error:
+        print(_FENCE, _explain(error), _FENCE, sep="", file=sys.stderr)
+        raise SystemExit(1) from None
+
+    for name in (*_HIDDEN_IMPORTS, *sorted(imported)):
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            # The function that imports it may never run, or may expect the error.
+            with suppress(ImportError):
+                importlib.import_module(name)
+    failure.rehearse()
+    gc.collect()
+    gc.freeze()
+
+
+def _compile_project() -> set[str]:
+    """Compiles each source file, and returns the modules that they import, in functions too."""
+    imported: set[str] = set()
+    for path in sorted(Path(files.PROJECT).rglob("*.py")):
+        tree = ast.parse(path.read_bytes(), path)
+        code = marshal.dumps(compile(tree, path, "exec", dont_inherit=True))
+        bytecode = importlib.util.MAGIC_NUMBER + _UNCHECKED + code
+        files.add(importlib.util.cache_from_source(os.fspath(path)), bytecode)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                imported.add(node.module)
+    return imported
+
+
+def _load(entry: str) -> type[BaseAdapter]:
+    module_name, _, class_name = entry.partition(":")
+    module = importlib.import_module(module_name)
+    found = getattr(module, class_name, None)
+    if found is None and module_name.partition(".")[0] in sys.stdlib_module_names:
+        raise _NotAnAdapterError(f"the standard library has a module `{module_name}`; rename yours")
+    if not (isinstance(found, type) and issubclass(found, BaseAdapter)):
+        raise _NotAnAdapterError(f"`{entry}` is not a subclass of longarc.BaseAdapter")
+    if inspect.isabstract(found):
+        missing = "`, `".join(sorted(found.__abstractmethods__))
+        raise _NotAnAdapterError(f"the class `{class_name}` must define `{missing}`")
+    for method in (found.ingest_event, found.consolidate, found.predict):
+        if inspect.iscoroutinefunction(method):
+            raise _NotAnAdapterError(
+                f"`{class_name}.{method.__name__}` cannot be async; call asyncio.run inside it"
+            )
+    return found
+
+
+def _explain(error: BaseException) -> str:
+    """A summary with the fix on the first line, and any traceback after it."""
+    if isinstance(error, _NotAnAdapterError):
+        return str(error)
+    summary, _, traceback = failure.describe(error).partition("\n")
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        if error.name.partition(".")[0] in sys.stdlib_module_names:
+            summary += "; Python for WebAssembly lacks this part of the standard library"
+        else:
+            summary += "; list its package under `dependencies` in pyproject.toml"
+    return f"{summary}\n{traceback}"

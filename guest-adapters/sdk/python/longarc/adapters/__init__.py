@@ -1,0 +1,5 @@
+"""The class that adapters derive from."""
+
+from longarc.adapters.base import BaseAdapter
+
+__all__ = ["BaseAdapter"]

@@ -1,0 +1,85 @@
+//! Finds and runs componentize-py.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+use super::sdk;
+use crate::tool::{self, Run};
+
+const PROGRAM: &str = "componentize-py";
+/// The SDK relies on the names that it generates and on the Python that it carries.
+const SERIES: &str = "0.25.";
+const INSTALL: &str = "python3 -m pip install componentize-py==0.25.1";
+
+const WIT: &str = include_str!("../../../../wit/adapter.wit");
+/// The SDK's startup.py prints a failure between two of these.
+const FENCE: &str = "\n----- longarc -----\n";
+
+pub(super) struct Componentizer(PathBuf);
+
+impl Componentizer {
+    /// Prefers the one beside this executable, with which it was installed.
+    pub fn find() -> Result<Self> {
+        let beside = std::env::current_exe().map(|host| sibling(&host, PROGRAM)).into_iter();
+        let on_path = which::which_all(PROGRAM).into_iter().flatten();
+        let mut unfit = None;
+        for program in beside.filter(|program| program.is_file()).chain(on_path) {
+            let program = std::path::absolute(program)?;
+            let banner = Command::new(&program).arg("--version").read().unwrap_or_default();
+            let version = banner.split_whitespace().last().unwrap_or("unknown");
+            if version.starts_with(SERIES) {
+                return Ok(Self(program));
+            }
+            unfit.get_or_insert(format!("{} has the version {version}", program.display()));
+        }
+        let found = unfit.unwrap_or_else(|| "it is not on PATH".to_owned());
+        bail!("this build needs `{PROGRAM}` {SERIES}x, and {found}; install it with `{INSTALL}`")
+    }
+
+    /// Where the Python that runs it would be.
+    pub fn python(&self) -> PathBuf {
+        sibling(&self.0, "python")
+    }
+
+    pub fn run(&self, stage: &Path, work: &Path) -> Result<Vec<u8>> {
+        tool::write(&work.join("adapter.wit"), WIT)?;
+        // It would otherwise search the packages of whichever Python it finds.
+        let no_packages = work.join("environment");
+        tool::empty_folder(&no_packages.join("site-packages"))?;
+
+        let mut command = Command::new(&self.0);
+        command.current_dir(work).env("VIRTUAL_ENV", no_packages).env("RUST_BACKTRACE", "0");
+        command.args(["--quiet", "--wit-path", "adapter.wit", "--world", "adapter"]);
+        command.args(["componentize", sdk::MAIN_MODULE, "--output", "adapter.wasm"]);
+        // Relative, because it takes only UTF-8.
+        command.arg("--python-path").arg(stage.strip_prefix(work)?);
+        let output = command.stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot start {}", self.0.display()))?;
+        if output.status.success() {
+            return tool::read(&work.join("adapter.wasm"));
+        }
+
+        let messages = String::from_utf8_lossy(&output.stderr).replace("\r\n", "\n");
+        let Some(failure) = messages.split(FENCE).nth(1) else {
+            show(&messages);
+            bail!("`{PROGRAM}` failed ({}); its messages are above", output.status);
+        };
+        let (summary, traceback) = failure.split_once('\n').unwrap_or((failure, ""));
+        show(traceback);
+        bail!("{summary}")
+    }
+}
+
+fn sibling(program: &Path, name: &str) -> PathBuf {
+    program.with_file_name(format!("{name}{EXE_SUFFIX}"))
+}
+
+/// The text may come from a dependency, so it gets no control over the terminal.
+fn show(messages: &str) {
+    for line in messages.lines() {
+        eprintln!("{}", line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}"));
+    }
+}

@@ -1,0 +1,68 @@
+//! The SDK that goes into a component. It is always this release's, never the project's copy, so
+//! it always fits the componentize-py that this release asks for.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::tool;
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../../../guest-adapters/sdk/python/", $name)))),*]
+    };
+}
+
+const PUBLIC: &[(&str, &str)] = embed![
+    "longarc/__init__.py",
+    "longarc/adapters/__init__.py",
+    "longarc/adapters/base.py",
+    "longarc/llm.py",
+    "longarc/models.py",
+    "longarc/testing.py",
+];
+
+const GUEST: &[(&str, &str)] = embed![
+    "_longarc_guest/__init__.py",
+    "_longarc_guest/event_loop.py",
+    "_longarc_guest/exports.py",
+    "_longarc_guest/failure.py",
+    "_longarc_guest/files.py",
+    "_longarc_guest/host_models.py",
+    "_longarc_guest/inbound.py",
+    "_longarc_guest/main.py",
+    "_longarc_guest/options.py",
+    "_longarc_guest/outbound.py",
+    "_longarc_guest/startup.py",
+];
+
+pub(super) const MAIN_MODULE: &str = "_longarc_guest.main";
+
+/// componentize-py links the files whose names end like this one.
+const HASH_SEED: &str = "hash_seed.cpython-314-wasm32-wasi.so";
+
+/// Writes the SDK, set to load the class that `adapter` names.
+pub(super) fn stage(stage: &Path, packages: &Path, adapter: &str) -> Result<()> {
+    for (folder, files) in [(packages, PUBLIC), (stage, GUEST)] {
+        for (name, source) in files {
+            tool::write(&folder.join(name), source)?;
+        }
+    }
+    tool::write(&stage.join("_longarc_guest/entry.txt"), adapter)?;
+    tool::write(&stage.join(HASH_SEED), wat::parse_str(include_str!("hash_seed.wat"))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_module_of_the_sdk_is_embedded() {
+        let sdk = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../guest-adapters/sdk/python");
+        for (package, embedded) in [("longarc", PUBLIC), ("_longarc_guest", GUEST)] {
+            let mut found = crate::sources::list(&sdk.join(package)).unwrap();
+            found.retain(|path| path.extension().is_some_and(|ending| ending == "py"));
+            assert_eq!(found, embedded.iter().map(|(name, _)| sdk.join(name)).collect::<Vec<_>>());
+        }
+    }
+}
