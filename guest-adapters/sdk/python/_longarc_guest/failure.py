@@ -10,14 +10,14 @@ def describe(error: BaseException) -> str:
     """A summary on the first line, and the traceback after it."""
     report = traceback.TracebackException.from_exception(error)
     frames = [frame for frame in report.stack if not _is_plumbing(frame.filename)]
-    if isinstance(error, SyntaxError) and error.filename and _is_own(error.filename):
-        frames = [frame for frame in frames if _is_own(frame.filename)]
+    if isinstance(error, SyntaxError) and error.filename and is_own(error.filename):
+        frames = [frame for frame in frames if is_own(frame.filename)]
         summary = f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
     else:
         summary = next(report.format_exception_only()).partition("\n")[0]
         if isinstance(error, SyntaxError):
             summary = f"{type(error).__name__}: {error}"
-        if own := [frame for frame in frames if _is_own(frame.filename)]:
+        if own := [frame for frame in frames if is_own(frame.filename)]:
             summary = f"{own[-1].filename}:{own[-1].lineno}: {summary}"
     report.stack = traceback.StackSummary(frames)
 
@@ -37,7 +37,8 @@ def rehearse() -> None:
     linecache.clearcache()
 
 
-def _is_own(filename: str) -> bool:
+def is_own(filename: str) -> bool:
+    """Whether it is a file of the adapter's project."""
     return filename.startswith(f"{files.PROJECT}/")
 
 

@@ -55,7 +55,9 @@ def _request(given: llm.ChatRequest) -> wit.ChatRequest:
 
 def _message(given: llm.Message) -> wit.Message:
     calls = [
-        wit.ToolCall(text(call.id, "id"), text(call.name, "name"), text(call.arguments, "arguments"))
+        wit.ToolCall(
+            text(call.id, "id"), text(call.name, "name"), text(call.arguments, "arguments")
+        )
         for call in given.tool_calls
     ]
     answered = optional_text(given.tool_call_id, "tool_call_id")

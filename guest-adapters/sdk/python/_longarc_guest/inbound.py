@@ -8,6 +8,8 @@ from wit_world.imports import types as wit
 import longarc
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
+_LATEST = datetime.max.replace(tzinfo=UTC)
 
 # By name, which is a plain attribute: hashing an enum member runs Python code.
 _ROLES = dict(longarc.Role.__members__)
@@ -43,7 +45,7 @@ def _instant(milliseconds: int) -> datetime:
     try:
         return _EPOCH + timedelta(0, 0, 0, milliseconds)
     except OverflowError:
-        return (datetime.max if milliseconds > 0 else datetime.min).replace(tzinfo=UTC)
+        return _LATEST if milliseconds > 0 else _EARLIEST
 
 
 def _statement(given: wit.Statement) -> longarc.Statement:
@@ -104,9 +106,8 @@ def _audience(given: wit.Audience) -> longarc.Audience | longarc.Person:
 def _request(given: wit.Request) -> longarc.Request:
     match given:
         case wit.Request_Lookup(lookup):
-            when = lookup.when
-            milestone = when and longarc.Milestone(when.subject, when.attribute, when.value)
-            return longarc.Lookup(_path(lookup.path), milestone)
+            when = None if lookup.when is None else _milestone(lookup.when)
+            return longarc.Lookup(_path(lookup.path), when)
         case wit.Request_Elapsed(elapsed):
             return longarc.Elapsed(_path(elapsed.since), longarc.CalendarUnit[elapsed.unit._name_])
         case wit.Request_NextAnniversary(path):
@@ -122,3 +123,7 @@ def _request(given: wit.Request) -> longarc.Request:
 
 def _path(given: wit.Path) -> longarc.AttributePath:
     return longarc.AttributePath(given.subject, tuple(given.attributes))
+
+
+def _milestone(given: wit.Milestone) -> longarc.Milestone:
+    return longarc.Milestone(given.subject, given.attribute, given.value)

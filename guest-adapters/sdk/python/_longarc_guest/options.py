@@ -56,8 +56,7 @@ def _parameters(make: Callable[..., Any]) -> typing.Mapping[str, inspect.Paramet
 
         # An annotation may name what is imported only for type checkers.
         return inspect.signature(make, annotation_format=annotationlib.Format.FORWARDREF).parameters
-    else:
-        return inspect.signature(make).parameters
+    return inspect.signature(make).parameters
 
 
 def _type_of(parameter: inspect.Parameter, namespace: dict[str, Any]) -> Any:

@@ -54,9 +54,9 @@ def prepare(entry: str) -> None:
         raise SystemExit(1) from None
 
     for name in (*_HIDDEN_IMPORTS, *sorted(imported)):
-        if name.partition(".")[0] in sys.stdlib_module_names:
-            # The function that imports it may never run, or may expect the error.
-            with suppress(ImportError):
+        # The function that imports it may never run, or may expect the error.
+        with suppress(Exception):
+            if _is_library(name):
                 importlib.import_module(name)
     failure.rehearse()
     gc.collect()
@@ -77,6 +77,12 @@ def _compile_project() -> set[str]:
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 imported.add(node.module)
     return imported
+
+
+def _is_library(name: str) -> bool:
+    """Whether it is not the project's own. Those are compiled, and run when the author says."""
+    spec = importlib.util.find_spec(name.partition(".")[0])
+    return spec is not None and spec.origin is not None and not failure.is_own(spec.origin)
 
 
 def _load(entry: str) -> type[BaseAdapter]:
