@@ -5,6 +5,7 @@
 
 pub mod clang;
 pub mod llama;
+pub mod python;
 pub mod rust_wasm;
 
 use std::ffi::OsString;
@@ -19,7 +20,7 @@ use crate::repository;
 
 pub type Environment = Vec<(&'static str, OsString)>;
 
-const FOR_TESTS: &[fn() -> Result<Environment>] = &[llama::provide];
+const FOR_TESTS: &[fn() -> Result<Environment>] = &[llama::provide, python::provide];
 
 /// Provides every tool that the tests use.
 pub fn for_tests() -> Result<Environment> {
