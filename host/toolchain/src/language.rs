@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::{python, rust};
+use crate::{go, javascript, python, rust};
 
 /// A language in which adapters can be written.
 pub struct Language {
@@ -18,7 +18,8 @@ pub struct Language {
 }
 
 impl Language {
-    pub const ALL: &[&Self] = &[&rust::LANGUAGE, &python::LANGUAGE];
+    pub const ALL: &[&Self] =
+        &[&rust::LANGUAGE, &go::LANGUAGE, &python::LANGUAGE, &javascript::LANGUAGE];
 
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().copied().find(|language| language.name == name)

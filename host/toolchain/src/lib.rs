@@ -4,6 +4,8 @@
 //! module, which describes itself in a `LANGUAGE` constant.
 
 mod component;
+mod go;
+mod javascript;
 mod language;
 mod project;
 mod python;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::{DirEntry, WalkDir};
 
-/// A folder that holds one of these is a cache, a Python environment or a run.
-const NOT_SOURCE_MARKERS: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "adapter.wasm"];
+/// A folder that holds one of these is a cache or a Python environment.
+const NOT_SOURCE_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
 const COMPONENT_HEADER: [u8; 8] = *b"\0asm\x0d\0\x01\0";
 
 /// The files that can affect a build of `project`, in a fixed order. Links are followed.
@@ -37,7 +37,9 @@ fn is_source(entry: &DirEntry) -> bool {
     }
     let is_output = matches!(&*name, "node_modules" | "__pycache__")
         || (entry.depth() == 1 && matches!(&*name, "runs" | "target"));
-    !is_output && !NOT_SOURCE_MARKERS.iter().any(|marker| entry.path().join(marker).exists())
+    let holds = |name: &str| entry.path().join(name).exists();
+    let is_run = holds("adapter.wasm") && (holds("run.json") || holds("journal.jsonl"));
+    !is_output && !is_run && !NOT_SOURCE_MARKERS.into_iter().any(holds)
 }
 
 fn is_component(path: &Path) -> bool {

@@ -1,0 +1,7 @@
+module adapter
+
+go 1.24
+
+require longarc v0.0.0
+
+replace longarc => ./sdk

@@ -1,0 +1,3 @@
+module longarc
+
+go 1.24
