@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use longarc_models::recording;
-use longarc_scoring::Tally;
 use longarc_scoring::judge::Panel;
+use longarc_scoring::{Sample, Tally, layout};
 use longarc_timeline::Status;
 use serde::Serialize;
 
@@ -27,6 +27,7 @@ pub(crate) struct Results {
     files: [Lines; 3],
     digests: ResultDigests,
     tally: Tally,
+    sample: Sample,
     counts: Counts,
     statuses: BTreeMap<String, u64>,
     spent: Spent,
@@ -41,6 +42,7 @@ impl Results {
             digests: ResultDigests::new(&inputs)?,
             inputs,
             tally: Tally::default(),
+            sample: Sample::default(),
             counts: Counts::default(),
             statuses: BTreeMap::new(),
             spent: Spent::default(),
@@ -84,6 +86,7 @@ impl Results {
         self.counts.scenarios += 1;
         self.counts.events += finished.scenario.events;
         self.spent += finished.scenario.spent;
+        self.sample.add_scenario(&finished.scores);
         for (line, score) in finished.predictions.iter().zip(&finished.scores) {
             predictions.write(line)?;
             scores.write(score)?;
@@ -104,17 +107,20 @@ impl Results {
     /// Writes `run.json`, last and in one piece, since it is what marks the run as finished. The
     /// run's recording must be closed.
     pub fn finish(self, host: Host) -> Result<RunFolder> {
-        let Self { folder, inputs, files, digests, tally, counts, statuses, spent } = self;
+        let Self { folder, inputs, files, digests, tally, sample, counts, statuses, spent } = self;
         files.into_iter().try_for_each(Lines::close)?;
         let recording_digest = recording::digest(&folder.join(RECORDING))?;
         let (digest, scores_digest) = digests.finish(&recording_digest)?;
+        let summary = tally.summary();
+        let intervals = sample.intervals(&summary, layout(inputs.dataset.benchmark).columns);
         let record = RunRecord {
             unverified: inputs.adapter.kind != AdapterKind::Component,
             inputs,
             host,
             counts,
             statuses,
-            summary: tally.summary(),
+            summary,
+            intervals,
             spent,
             digest,
             recording_digest,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use longarc_sandbox::Confinement;
-use longarc_scoring::Summary;
+use longarc_scoring::{Intervals, Summary};
 use longarc_suites::Benchmark;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,7 @@ pub struct RunRecord {
     pub statuses: BTreeMap<String, u64>,
     #[serde(flatten)]
     pub summary: Summary,
+    pub intervals: Intervals,
     #[serde(flatten)]
     pub spent: Spent,
     pub digest: String,

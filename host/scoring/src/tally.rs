@@ -17,15 +17,25 @@ pub struct Total {
 }
 
 impl Total {
-    fn absorb(&mut self, other: Self) {
+    pub(crate) fn absorb(&mut self, other: Self) {
         self.n += other.n;
         self.sum += other.sum;
     }
 
     fn metric(self, key: &str) -> f64 {
-        let n = self.n as f64;
-        if key == ABSTENTION_F1 { 2.0 * self.sum / (self.sum + n) } else { self.sum / n }
+        let (above, below) = ratio_terms(key, self);
+        above / below
     }
+}
+
+/// A metric's numerator and denominator. Both add up over queries.
+pub(crate) fn ratio_terms(key: &str, total: Total) -> (f64, f64) {
+    let n = total.n as f64;
+    if key == ABSTENTION_F1 { (2.0 * total.sum, total.sum + n) } else { (total.sum, n) }
+}
+
+pub(crate) fn is_macro(key: &str) -> bool {
+    key.starts_with(MACRO_PREFIX)
 }
 
 /// The figures of a run. A metric that no query counts towards is absent, never 0.
@@ -73,7 +83,7 @@ impl Tally {
         }
         summary.metrics = metrics(&summary.totals);
         for (key, value) in &mut summary.metrics {
-            if key.starts_with(MACRO_PREFIX) {
+            if is_macro(key) {
                 let means: Vec<f64> = (summary.families.values())
                     .filter_map(|family| family.metrics.get(key).copied())
                     .collect();
