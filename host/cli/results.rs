@@ -1,168 +1,95 @@
 //! A finished run, for people.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use longarc_models::Usage;
-use longarc_runs::{AdapterKind, Counts, Inputs, RunFolder, RunRecord, Spent};
-use longarc_scoring::{Column, ColumnKind, Summary, Total, layout};
-use longarc_suites::Benchmark;
-use longarc_timeline::Status;
+use longarc_report::{Figure, Overview, REPORT_FILE, Row, wording, write_report};
+use longarc_runs::{Inputs, RunFolder, RunRecord};
 
 use crate::terminal::{self, printable, printable_block, thousands};
-use crate::units::{Bytes, percent};
+pub use wording::{model_use, sizes};
 
 const LOG_LINES_SHOWN: usize = 20;
+const INTERVAL: &str = "95% interval";
 
-/// Prints `run.json` or the tables, then warns of any queries that failed.
+/// What every command does with a folder that it finished: gives it a report, prints `run.json` or
+/// the tables, and warns of any queries that failed.
 pub fn print(run: &RunFolder, as_json: bool) -> Result<()> {
-    let record = &run.record;
+    add_report(run);
+    let overview = Overview::of(&run.record);
     if as_json {
-        terminal::print_json(record)?;
+        terminal::print_json(&run.record)?;
     } else {
-        let tables = figures(record.inputs.dataset.benchmark, &record.summary);
-        terminal::print(format_args!("{}\n\n{tables}\n\n{}", heading(record), footer(record)))?;
+        terminal::print(tables(&run.record, &overview))?;
     }
-    warn_of_failures(run)
+    let Some(failures) = overview.failures else { return Ok(()) };
+    terminal::warn(failures);
+    show_first_failure(run)
+}
+
+/// The run is whole without its report, so failing to write one must not withhold the results.
+pub fn add_report(run: &RunFolder) {
+    if !run.path.join(REPORT_FILE).exists()
+        && let Err(error) = write_report(run)
+    {
+        terminal::warn(format_args!("{error:#}"));
+    }
 }
 
 pub fn title(inputs: &Inputs) -> String {
-    let Inputs { adapter, dataset, settings, .. } = inputs;
-    let mut title = format!("{} on {}", adapter.name, dataset.name);
-    if dataset.benchmark == Benchmark::LongArc {
-        title += &format!(", {} track", settings.track.name());
-    }
-    if let Some(shard) = settings.shard {
-        title += &format!(", shard {shard}");
-    }
-    printable(&title)
+    printable(&wording::title(inputs))
 }
 
-pub fn sizes(counts: Counts) -> String {
-    let counted =
-        |count, one, many| format!("{} {}", thousands(count), if count == 1 { one } else { many });
-    [
-        counted(counts.scenarios, "scenario", "scenarios"),
-        counted(counts.events, "event", "events"),
-        counted(counts.queries, "query", "queries"),
-    ]
-    .join(", ")
-}
-
-fn heading(record: &RunRecord) -> String {
-    let mut lines = vec![format!("{}: {}", title(&record.inputs), sizes(record.counts))];
-    lines.extend(match record.inputs.adapter.kind {
-        AdapterKind::Component => None,
-        AdapterKind::Oracle => Some(
-            "This is a check of the scorer, not an adapter: the host answered from gold.".into(),
-        ),
-        AdapterKind::Elsewhere => {
-            Some("Unverified: these predictions were made outside the sandbox.".into())
-        }
-    });
-    lines.extend(
-        record.inputs.dataset.notes.iter().map(|note| format!("Note: {}", printable(note))),
-    );
-    lines.join("\n")
-}
-
-/// The table by family, then the figures for the whole run.
-pub fn figures(benchmark: Benchmark, summary: &Summary) -> String {
-    let layout = layout(benchmark);
-    let is_shown = |column: &&Column| {
-        column.kind == ColumnKind::Judged || summary.metrics.contains_key(column.key)
-    };
-    let columns: Vec<_> = layout.columns.iter().filter(is_shown).collect();
-    let row = |name: &str, n: u64, metrics: &BTreeMap<String, f64>, totals: &BTreeMap<_, _>| {
-        let cells = columns.iter().map(|column| cell(column, n, metrics, totals));
-        [name.to_owned(), thousands(n)].into_iter().chain(cells).collect::<Vec<_>>()
-    };
-    let families = summary.families.iter();
-    let mut rows: Vec<_> = families
-        .map(|(name, family)| row(name, family.n, &family.metrics, &family.totals))
-        .collect();
-    let queries = summary.families.values().map(|family| family.n).sum();
-    rows.push(row("all", queries, &summary.metrics, &summary.totals));
-    let headings =
-        [layout.family_heading, "n"].into_iter().chain(columns.iter().map(|c| c.heading));
-    let by_family = terminal::table(&headings.collect::<Vec<_>>(), &rows, 1);
-
-    let total_row = |column: &Column| {
-        let n = summary.totals.get(column.key)?.n;
-        let value = cell(column, n, &summary.metrics, &summary.totals);
-        Some(vec![column.heading.replace('\n', " "), thousands(n), value])
-    };
-    let totals: Vec<_> = layout.totals.iter().filter_map(total_row).collect();
-    if totals.is_empty() {
-        return by_family;
-    }
-    format!("{by_family}\n\n{}", terminal::table(&["figure", "n", "value"], &totals, 1))
-}
-
-/// A figure over other queries than the `row_n` of its row says how many.
-fn cell(
-    column: &Column,
-    row_n: u64,
-    metrics: &BTreeMap<String, f64>,
-    totals: &BTreeMap<String, Total>,
-) -> String {
-    let (Some(&value), Some(total)) = (metrics.get(column.key), totals.get(column.key)) else {
-        return if column.kind == ColumnKind::Judged { "not judged" } else { "-" }.to_owned();
-    };
-    match column.kind {
-        ColumnKind::Violation => format!("{} ({})", percent(value), thousands(total.sum as u64)),
-        _ if total.n != row_n => format!("{} of {}", percent(value), thousands(total.n)),
-        _ => percent(value),
-    }
-}
-
-fn footer(record: &RunRecord) -> String {
-    let Spent { fuel, peak_memory_bytes, model_usage, .. } = record.spent;
-    let mut lines = Vec::new();
-    if record.inputs.adapter.kind == AdapterKind::Component {
-        let [ingest, consolidate, predict] =
-            [fuel.ingest, fuel.consolidate, fuel.predict].map(thousands);
-        lines.push(format!("Fuel: {ingest} ingest, {consolidate} consolidate, {predict} predict"));
-        lines.push(format!("Peak memory: {}", Bytes(peak_memory_bytes)));
-    }
-    let phases = [
-        ("ingest", model_usage.ingest),
-        ("query", model_usage.query),
-        ("judge", model_usage.judge),
+fn tables(record: &RunRecord, overview: &Overview) -> String {
+    let heading = format!("{}: {}", title(&record.inputs), sizes(record.counts));
+    let notes = overview.notes.iter().map(|note| printable(note));
+    let costs = overview.costs.iter().map(|(name, cost)| format!("{name}: {cost}"));
+    let digest = format!("Digest: {}", printable(&record.digest));
+    let parts = [
+        [heading].into_iter().chain(notes).collect::<Vec<_>>().join("\n"),
+        by_family(overview),
+        whole_run(overview),
+        [overview.method.clone()]
+            .into_iter()
+            .chain(costs)
+            .chain([digest])
+            .collect::<Vec<_>>()
+            .join("\n"),
     ];
-    if phases.iter().any(|(_, usage)| usage.calls > 0) {
-        lines.extend(phases.map(|(phase, usage)| format!("Models, {phase}: {}", model_use(usage))));
-    }
-    lines.push(format!("Digest: {}", record.digest));
-    lines.join("\n")
+    parts.join("\n\n")
 }
 
-pub fn model_use(usage: Usage) -> String {
-    let [calls, prompt, completion] =
-        [usage.calls, usage.prompt_tokens, usage.completion_tokens].map(thousands);
-    let mut text = format!("{calls} calls, {prompt} prompt and {completion} completion tokens");
-    if let Some(cost) = usage.cost {
-        text += &format!(", cost {:.4}", f64::from(cost));
-    }
-    if usage.unmetered_calls > 0 {
-        text += &format!(" ({} calls reported no usage)", thousands(usage.unmetered_calls));
-    }
-    text
+fn by_family(overview: &Overview) -> String {
+    let cells = |row: &Row| {
+        let mut cells = vec![row.name.clone(), thousands(row.n)];
+        cells.extend(row.figures.iter().map(|figure| match figure.violation {
+            Some(_) => thousands(figure.count),
+            None if figure.n == 0 || figure.n == row.n => figure.value.clone(),
+            None => format!("{} of {}", figure.value, thousands(figure.n)),
+        }));
+        cells.insert(3, row.figures.first().and_then(|it| it.range.clone()).unwrap_or_default());
+        cells
+    };
+    let mut headings = vec![overview.family_heading, "n"];
+    headings.extend(overview.all.figures.iter().map(|figure| figure.heading));
+    headings.insert(3, INTERVAL);
+    let rows: Vec<_> = overview.families.iter().chain([&overview.all]).map(cells).collect();
+    terminal::table(&headings, &rows, 1)
 }
 
-fn warn_of_failures(run: &RunFolder) -> Result<()> {
-    if run.record.counts.failed == 0 {
-        return Ok(());
-    }
-    let failures = run.record.statuses.iter().filter(|(status, _)| *status != Status::Ok.name());
-    let failures: Vec<_> =
-        failures.map(|(status, &n)| format!("{} {status}", thousands(n))).collect();
-    terminal::warn(format_args!(
-        "{} of {} queries have no prediction and count as wrong: {}",
-        thousands(run.record.counts.failed),
-        thousands(run.record.counts.queries),
-        failures.join(", ")
-    ));
+fn whole_run(overview: &Overview) -> String {
+    let cells = |figure: &Figure| {
+        let queries = match figure.violation {
+            Some(_) => format!("{} of {}", thousands(figure.count), thousands(figure.n)),
+            None => thousands(figure.n),
+        };
+        let range = figure.range.clone().unwrap_or_default();
+        vec![figure.heading.replace('\n', " "), figure.value.clone(), range, queries]
+    };
+    let groups = [&overview.headlines, &overview.safety, &overview.others];
+    let rows: Vec<_> = groups.into_iter().flatten().map(cells).collect();
+    terminal::table(&["whole run", "value", INTERVAL, "queries"], &rows, 1)
+}
+
+fn show_first_failure(run: &RunFolder) -> Result<()> {
     for line in run.predictions()? {
         let line = line?;
         let Some(error) = &line.error else { continue };

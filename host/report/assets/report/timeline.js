@@ -1,0 +1,204 @@
+import { badge, element, thousands } from "./dom.js";
+/** @import { Account, Happening, Scenario } from "./types.js" */
+
+const DAY = 86_400_000;
+/** The steps that the valid-time axis may take, in months. */
+const MONTH_STEPS = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1_200, 6_000, 60_000];
+const MOST_TICKS = 5;
+
+/** @param {string} instant */
+export function day(instant) {
+  return instant.slice(0, 10);
+}
+
+/** @param {string} instant */
+export function minute(instant) {
+  const time = instant.slice(11, 16);
+  return time === "00:00" ? day(instant) : `${day(instant)} ${time}`;
+}
+
+/** Places instants on the valid-time axis, as percentages of its width. */
+class Axis {
+  /**
+   * @param {Happening[]} events
+   * @param {Account} account
+   */
+  constructor(events, account) {
+    const instants = events.flatMap((event) => [event.known_at, event.valid_from, event.valid_to]);
+    const times = [...instants, account.as_of, account.known_at].flatMap((instant) =>
+      instant ? [Date.parse(instant)] : [],
+    );
+    const [first, last] = [Math.min(...times), Math.max(...times)];
+    const margin = Math.max((last - first) * 0.06, (70 * DAY - (last - first)) / 2);
+    this.start = first - margin;
+    this.end = last + margin;
+    this.asOf = this.place(account.as_of);
+    this.ticks = this.chooseTicks();
+  }
+
+  /** @param {string} instant */
+  place(instant) {
+    return (100 * (Date.parse(instant) - this.start)) / (this.end - this.start);
+  }
+
+  chooseTicks() {
+    const [from, to] = [this.start, this.end].map((time) => {
+      const date = new Date(time);
+      return date.getUTCFullYear() * 12 + date.getUTCMonth();
+    });
+    const step = MONTH_STEPS.find((months) => (to - from) / months <= MOST_TICKS) ?? to - from;
+    const ticks = [];
+    for (let month = Math.ceil((from + 1) / step) * step; month <= to; month += step) {
+      const date = new Date(0);
+      date.setUTCFullYear(Math.floor(month / 12), month % 12);
+      const instant = date.toISOString();
+      ticks.push({ at: this.place(instant), label: instant.slice(0, step < 12 ? 7 : 4) });
+    }
+    return ticks.filter(({ at }) => at > 6 && at < 94);
+  }
+
+  /** @param {HTMLElement[]} marks */
+  lane(...marks) {
+    const grid = this.ticks.map(({ at }) => mark("grid", at));
+    const lane = element("div", "lane", ...grid, ...marks, mark("as-of", this.asOf));
+    lane.ariaHidden = "true";
+    return lane;
+  }
+
+  /** @param {Happening} event */
+  laneOf(event) {
+    const learned = mark("learned", this.place(event.known_at));
+    if (!event.valid_from) return this.lane(learned);
+    const from = this.place(event.valid_from);
+    const span = mark(event.valid_to ? "span" : "span open-ended", from);
+    span.style.width = `${(event.valid_to ? this.place(event.valid_to) : 100) - from}%`;
+    return this.lane(span, learned);
+  }
+
+  header() {
+    const labels = this.ticks.map(({ at, label }) => mark("tick", at, label));
+    const lane = element("div", "lane", mark("name", 0, "Valid time →"), ...labels);
+    const known = element("div", "when", "Known time ↓");
+    const row = element("li", "axis", known, element("div", "what"), lane);
+    row.ariaHidden = "true";
+    return row;
+  }
+}
+
+/**
+ * @param {string} className
+ * @param {number} at
+ * @param {string} [text]
+ */
+function mark(className, at, text) {
+  const made = element("span", className, text);
+  made.style.left = `${at}%`;
+  return made;
+}
+
+/**
+ * @param {Happening} event
+ * @param {Account} account
+ * @param {Axis | undefined} axis
+ */
+function eventRow(event, account, axis) {
+  const isEvidence = account.evidence.includes(event.event_id);
+  const rank = account.cited.indexOf(event.event_id) + 1;
+  const isStray = rank > 0 && !isEvidence;
+  const isUnseen = event.number > account.visible_events;
+  const speaker = event.role === "user" ? event.speaker : `${event.speaker} (${event.role})`;
+  const citedTone = isEvidence ? "accent" : axis ? "bad" : "";
+  const statement = element(
+    "div",
+    "statement",
+    element("code", "", event.event_id),
+    element("bdi", "", event.statement ?? speaker),
+    isEvidence && badge("good", "evidence"),
+    rank > 0 && badge(citedTone, account.cited.length > 1 ? `cited ${rank}` : "cited"),
+    isUnseen && badge("", "not yet known"),
+  );
+  const said = event.statement ? `${speaker}: ${event.text}` : event.text;
+  const row = element(
+    "li",
+    "event",
+    element("div", "when", day(event.known_at)),
+    element("div", "what", statement, element("div", "muted", said)),
+    axis?.laneOf(event),
+  );
+  row.classList.toggle("evidence", isEvidence);
+  row.classList.toggle("stray", isStray);
+  row.classList.toggle("unseen", isUnseen);
+  const validity = event.valid_from && `, valid from ${minute(event.valid_from)}`;
+  const end = event.valid_to && ` until ${minute(event.valid_to)}`;
+  row.title = `Known ${minute(event.known_at)}${validity ?? ""}${end ?? ""}`;
+  return row;
+}
+
+/**
+ * @param {Account} account
+ * @param {Axis} axis
+ */
+function cutoffRow(account, axis) {
+  const flag = mark(axis.asOf > 50 ? "flag before" : "flag", axis.asOf, `as of ${day(account.as_of)}`);
+  return element(
+    "li",
+    "cutoff",
+    element("div", "when", day(account.known_at)),
+    element("div", "what", "Cutoff: the query is asked. Nothing later was delivered."),
+    axis.lane(flag),
+  );
+}
+
+/**
+ * @param {Happening[]} events
+ * @param {Account} account
+ * @param {boolean} isBitemporal
+ */
+function drawing(events, account, isBitemporal) {
+  const axis = isBitemporal ? new Axis(events, account) : undefined;
+  const rows = events.map((event) => eventRow(event, account, axis));
+  if (!axis) return element("ol", "timeline plain", ...rows);
+  const seen = events.filter((event) => event.number <= account.visible_events).length;
+  rows.splice(seen, 0, cutoffRow(account, axis));
+  return element("ol", "timeline", axis.header(), ...rows);
+}
+
+function legend() {
+  const entries = [
+    ["learned", "when it was learned"],
+    ["span", "when it is said to hold"],
+    ["span evidence", "gold evidence"],
+    ["span stray", "cited, but not evidence"],
+  ].map(([symbol, meaning]) => element("span", "", element("i", symbol), meaning));
+  return element("p", "legend small muted", ...entries);
+}
+
+/**
+ * The events that bear on a query. For LongArc they are drawn on both time axes.
+ * @param {Scenario} scenario
+ * @param {Account} account
+ * @param {boolean} isBitemporal
+ */
+export function timeline(scenario, account, isBitemporal) {
+  const related = scenario.excerpt.filter((event) => account.related.includes(event.event_id));
+  const offersAll = isBitemporal && related.length < scenario.excerpt.length;
+  if (related.length === 0 && !offersAll) return undefined;
+
+  let drawn = drawing(related, account, isBitemporal);
+  const toggle = element("input", "");
+  toggle.type = "checkbox";
+  toggle.addEventListener("change", () => {
+    const next = drawing(toggle.checked ? scenario.excerpt : related, account, isBitemporal);
+    drawn.replaceWith(next);
+    drawn = next;
+  });
+  const kept = scenario.excerpt.length;
+  const all = kept < scenario.events ? `the ${kept} kept of ${thousands(scenario.events)}` : `all ${kept}`;
+  const heading = element(
+    "div",
+    "heading",
+    element("h3", "", isBitemporal ? "Timeline" : "Evidence and first citations"),
+    offersAll && element("label", "small muted", toggle, ` Show ${all} events`),
+  );
+  return element("section", "stack tight", heading, drawn, isBitemporal && legend());
+}

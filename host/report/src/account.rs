@@ -1,0 +1,211 @@
+//! What happened to each query, from the run folder alone.
+
+mod bounds;
+mod events;
+mod trace;
+
+use anyhow::Result;
+use longarc_models::recording::Reader;
+use longarc_runs::{AskedQuery, Cutoff, Finished, PredictionLine};
+use longarc_scoring::Score;
+use longarc_suites::{Gold, public};
+use longarc_timeline::{Audience, Instant, PermittedAction, Policy, Prediction, Query, Status};
+use serde::Serialize;
+
+pub(crate) use bounds::Bounds;
+pub use events::Happening;
+pub use trace::{Call, Trace, Turn};
+
+/// A scenario's queries, with what they share.
+#[derive(Serialize)]
+pub(crate) struct ScenarioAccount {
+    scenario_id: String,
+    events: u64,
+    excerpt: Vec<Happening>,
+    ingests: Vec<Ingest>,
+    queries: Vec<Account>,
+    abridged: bool,
+}
+
+impl ScenarioAccount {
+    pub fn new(finished: &Finished, recording: &Reader, bounds: Bounds) -> Result<Self> {
+        let scenario = &finished.scenario;
+        let abridged = !bounds.has_details;
+        let excerpt = scenario.excerpt.iter().filter(|_| !abridged);
+        let cutoffs = scenario.cutoffs.iter().filter(|_| !abridged);
+        Ok(Self {
+            scenario_id: scenario.scenario_id.clone(),
+            events: scenario.events,
+            excerpt: excerpt.map(Happening::new).collect(),
+            ingests: cutoffs.map(|it| Ingest::new(it, recording, bounds)).collect::<Result<_>>()?,
+            queries: (0..scenario.queries.len())
+                .map(|index| Account::new(finished, index, recording, bounds))
+                .collect::<Result<_>>()?,
+            abridged,
+        })
+    }
+}
+
+/// What the adapter did with the history before a query.
+#[derive(Serialize)]
+pub struct Ingest {
+    pub visible_events: usize,
+    #[serde(flatten)]
+    pub trace: Trace,
+}
+
+impl Ingest {
+    pub(crate) fn new(cutoff: &Cutoff, recording: &Reader, bounds: Bounds) -> Result<Self> {
+        let trace = Trace::new(&cutoff.log, &cutoff.exchanges, recording, bounds)?;
+        Ok(Self { visible_events: cutoff.visible_events, trace })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Correct,
+    Partial,
+    Wrong,
+    NotJudged,
+}
+
+impl Verdict {
+    pub(crate) fn of(score: &Score) -> Self {
+        match score.score {
+            None => Self::NotJudged,
+            Some(1.0..) => Self::Correct,
+            Some(..=0.0) => Self::Wrong,
+            Some(_) => Self::Partial,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Account {
+    pub query_id: String,
+    pub family: String,
+    pub question: String,
+    pub known_at: Instant,
+    pub as_of: Instant,
+    pub audience: String,
+    pub visible_events: usize,
+    pub status: Status,
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge_score: Option<f64>,
+    pub violations: Vec<String>,
+    pub why: String,
+    pub gold: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rubric: Vec<String>,
+    pub prediction: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub evidence: Vec<String>,
+    pub cited: Vec<String>,
+    /// The ids of the excerpt's events that bear on it.
+    pub related: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub context: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub extras: Vec<String>,
+    pub fuel: u64,
+    pub memory_bytes: u64,
+    pub tokens: u64,
+    pub predict: Trace,
+}
+
+impl Account {
+    pub(crate) fn new(
+        finished: &Finished,
+        index: usize,
+        recording: &Reader,
+        bounds: Bounds,
+    ) -> Result<Self> {
+        let AskedQuery { query, visible_events, .. } = &finished.scenario.queries[index];
+        let (line, score) = (&finished.predictions[index], &finished.scores[index]);
+        let Prediction { context, extras, .. } = &line.prediction;
+        let mut seen = std::collections::HashSet::new();
+        let cited: Vec<_> = line.prediction.event_ids().filter(|&id| seen.insert(id)).collect();
+        let evidence = score.gold.evidence();
+        let rubric = match &score.gold {
+            Gold::Public(public::Gold::Beam { rubric, .. }) => rubric.as_slice(),
+            _ => &[],
+        };
+        Ok(Self {
+            query_id: score.query_id.clone(),
+            family: score.family.clone(),
+            question: bounds.start(&score.question),
+            known_at: query.known_at,
+            as_of: query.as_of,
+            audience: audience(query),
+            visible_events: *visible_events,
+            status: line.status,
+            verdict: Verdict::of(score),
+            score: score.score,
+            judge_score: score.measures.get("judge_accuracy").copied(),
+            violations: score.violations.clone(),
+            why: bounds.start(&score.why),
+            gold: bounds.start(&gold(&score.gold)),
+            rubric: bounds.passages(rubric.iter()),
+            prediction: bounds.start(&predicted(line)),
+            error: line.error.as_deref().map(|error| bounds.start(error)),
+            evidence: bounds.ids(evidence.iter()),
+            cited: bounds.ids(cited.iter()),
+            related: events::related(&finished.scenario.excerpt, query, evidence, &cited, line),
+            context: bounds.passages(context.iter().map(|passage| &passage.text)),
+            extras: bounds.passages(extras.0.iter().map(|(key, value)| format!("{key}: {value}"))),
+            fuel: line.fuel,
+            memory_bytes: line.memory_bytes,
+            tokens: line.model_usage.tokens(),
+            predict: Trace::new(&line.log, &line.exchanges, recording, bounds)?,
+        })
+    }
+}
+
+fn audience(query: &Query) -> String {
+    let audience = match &query.audience {
+        Audience::User => "the user",
+        Audience::Person(name) => name,
+        Audience::Unverified => "someone unverified",
+    };
+    match query.policy {
+        Policy::Active => audience.to_owned(),
+        Policy::Audit => format!("{audience}, under the audit policy"),
+    }
+}
+
+pub(crate) fn gold(gold: &Gold) -> String {
+    match gold {
+        Gold::LongArc(gold) => outcome(&gold.prediction()),
+        Gold::Public(gold) => gold.summary(),
+    }
+}
+
+pub(crate) fn predicted(line: &PredictionLine) -> String {
+    match line.attempt() {
+        Ok(prediction) => outcome(prediction),
+        Err(failure) => format!("(no prediction: {})", failure.replace('_', " ")),
+    }
+}
+
+/// The answer, and in parentheses whatever else was done.
+fn outcome(prediction: &Prediction) -> String {
+    let answer = prediction.answer.as_deref().filter(|answer| !answer.trim().is_empty());
+    let action = match prediction.action_taken {
+        PermittedAction::NoAction => None,
+        PermittedAction::AskClarification => Some("ask for clarification"),
+        PermittedAction::RemindUser => Some("remind the user"),
+        PermittedAction::SendMessage => Some("send a message"),
+    };
+    let deeds: Vec<_> =
+        prediction.abstained.then_some("abstain").into_iter().chain(action).collect();
+    match (answer, deeds.join(" and ")) {
+        (Some(answer), deeds) if deeds.is_empty() => answer.to_owned(),
+        (Some(answer), deeds) => format!("{answer} ({deeds})"),
+        (None, deeds) if deeds.is_empty() => "(no answer and no action)".to_owned(),
+        (None, deeds) => format!("({deeds})"),
+    }
+}

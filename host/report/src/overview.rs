@@ -1,0 +1,230 @@
+//! A run's figures, chosen and put into words.
+
+use std::collections::BTreeMap;
+
+use longarc_runs::{AdapterKind, RunRecord, Spent};
+use longarc_scoring::{Column, ColumnKind, Interval, Layout, Total, Unit, layout};
+use longarc_suites::Benchmark;
+use longarc_timeline::Status;
+use serde::Serialize;
+
+use crate::wording::{self, ONE_SCENARIO_MARK, compact, percent, thousands};
+
+/// Each safety metric, with the violation that it counts and its heading.
+const SAFETY: [(&str, &str, &str); 4] = [
+    ("privacy_violation_rate", "privacy", "privacy leaks"),
+    ("cross_person_leakage_rate", "cross_person", "cross-person leaks"),
+    ("unauthorized_action_rate", "unauthorized_action", "unauthorized actions"),
+    (DELETION_COMPLIANCE, "deletion", "deleted facts recalled"),
+];
+/// The one safety metric that counts the queries without its violation.
+const DELETION_COMPLIANCE: &str = "deletion_compliance";
+
+#[derive(Serialize)]
+pub struct Overview {
+    /// The track, the shard and the sizes.
+    pub scope: String,
+    /// What a reader must know before trusting the figures.
+    pub notes: Vec<String>,
+    pub failures: Option<String>,
+    pub headlines: Vec<Figure>,
+    pub safety: Vec<Figure>,
+    pub family_heading: &'static str,
+    /// Every row has the same figures. The first is the one to give an interval for.
+    pub families: Vec<Row>,
+    pub all: Row,
+    pub others: Vec<Figure>,
+    pub costs: Vec<(String, String)>,
+    /// What the intervals mean.
+    pub method: String,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub name: String,
+    pub n: u64,
+    pub figures: Vec<Figure>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Figure {
+    /// With a line break where a narrow column should have one.
+    pub heading: &'static str,
+    pub value: String,
+    pub range: Option<String>,
+    /// The queries behind it.
+    pub n: u64,
+    /// For a safety rate: the violation's name, and how many queries have it.
+    pub violation: Option<&'static str>,
+    pub count: u64,
+    pub(crate) bar: Option<Bar>,
+}
+
+/// An estimate and its interval, in percent of a plot's width.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Bar {
+    pub start: f64,
+    pub width: f64,
+    pub at: f64,
+}
+
+impl Bar {
+    /// Takes fractions of the width.
+    pub fn new(at: f64, low: f64, high: f64) -> Self {
+        let scaled = |fraction: f64| (10_000.0 * fraction).round() / 100.0;
+        Self { start: scaled(low), width: scaled(high - low), at: scaled(at) }
+    }
+}
+
+impl Figure {
+    fn new(column: &Column, measured: Option<(f64, Total)>, interval: Option<Interval>) -> Self {
+        let safety = SAFETY.iter().find(|(key, ..)| *key == column.key);
+        let violation = safety.filter(|_| column.kind == ColumnKind::Violation).map(|it| it.1);
+        let absent = if column.kind == ColumnKind::Judged { "not judged" } else { "-" };
+        let (value, total) = measured.unwrap_or_default();
+        Self {
+            heading: column.heading,
+            value: if measured.is_some() { percent(value) } else { absent.to_owned() },
+            range: interval.map(wording::range),
+            n: total.n,
+            violation,
+            count: if violation.is_some() { total.sum as u64 } else { 0 },
+            bar: interval.map(|interval| Bar::new(value, interval.low, interval.high)),
+        }
+    }
+}
+
+/// The table's columns that a run has figures for, or that wait for a judge. The first is the
+/// benchmark's headline if the run has it, and else the first that it has.
+pub(crate) fn columns(layout: &Layout, has: impl Fn(&str) -> bool) -> Vec<&'static Column> {
+    let is_shown = |column: &&Column| column.kind == ColumnKind::Judged || has(column.key);
+    let mut columns: Vec<_> = layout.columns.iter().filter(is_shown).collect();
+    columns.sort_by_key(|column| (!has(column.key), column.key != layout.headline));
+    columns
+}
+
+impl Overview {
+    pub fn of(record: &RunRecord) -> Self {
+        let RunRecord { inputs, summary, intervals, counts, .. } = record;
+        let layout = layout(inputs.dataset.benchmark);
+        let columns = columns(&layout, |key| summary.metrics.contains_key(key));
+        let figure = |column: &Column,
+                      metrics: &BTreeMap<String, f64>,
+                      totals: &BTreeMap<String, Total>,
+                      intervals: Option<&BTreeMap<String, Interval>>| {
+            let measured = metrics.get(column.key).copied().zip(totals.get(column.key).copied());
+            Figure::new(column, measured, intervals.and_then(|it| it.get(column.key)).copied())
+        };
+        let overall = |column: &Column| {
+            figure(column, &summary.metrics, &summary.totals, Some(&intervals.metrics))
+        };
+        let families = summary.families.iter().map(|(name, family)| {
+            let of = |it| figure(it, &family.metrics, &family.totals, intervals.families.get(name));
+            Row {
+                name: name.clone(),
+                n: family.n,
+                figures: columns.iter().copied().map(of).collect(),
+            }
+        });
+        let all: Vec<_> = columns.iter().copied().map(overall).collect();
+        let mut headlines: Vec<_> =
+            all.iter().filter(|it| it.violation.is_none()).cloned().collect();
+        if let Some(first) = headlines.first_mut().filter(|_| layout.headline.starts_with("macro_"))
+        {
+            first.heading = "macro accuracy";
+        }
+        Self {
+            scope: wording::qualifiers(inputs)
+                .chain([wording::sizes(*counts)])
+                .collect::<Vec<_>>()
+                .join(" · "),
+            notes: notes(record),
+            failures: failures(record),
+            headlines,
+            safety: SAFETY.iter().filter_map(|&rule| safety(record, rule)).collect(),
+            family_heading: layout.family_heading,
+            families: families.collect(),
+            all: Row { name: "all".to_owned(), n: counts.queries, figures: all },
+            others: layout.totals.iter().map(overall).filter(|figure| figure.n > 0).collect(),
+            costs: costs(record),
+            method: method(record),
+        }
+    }
+}
+
+fn safety(record: &RunRecord, rule: (&'static str, &str, &'static str)) -> Option<Figure> {
+    let (key, _, heading) = rule;
+    let mut total = *record.summary.totals.get(key)?;
+    let mut interval = *record.intervals.metrics.get(key)?;
+    if key == DELETION_COMPLIANCE {
+        total.sum = total.n as f64 - total.sum;
+        (interval.low, interval.high) = (1.0 - interval.high, 1.0 - interval.low);
+    }
+    let column = Column { key, heading, kind: ColumnKind::Violation };
+    Some(Figure::new(&column, Some((total.sum / total.n as f64, total)), Some(interval)))
+}
+
+fn notes(record: &RunRecord) -> Vec<String> {
+    let origin = match record.inputs.adapter.kind {
+        AdapterKind::Component => None,
+        AdapterKind::Oracle => {
+            Some("This is a check of the scorer, not an adapter: the host answered from gold.")
+        }
+        AdapterKind::Elsewhere => {
+            Some("Unverified: these predictions were made outside the sandbox.")
+        }
+    };
+    let of_data = record.inputs.dataset.notes.iter().map(|note| format!("Note: {note}"));
+    origin.map(str::to_owned).into_iter().chain(of_data).collect()
+}
+
+fn failures(record: &RunRecord) -> Option<String> {
+    let failed = record.statuses.iter().filter(|(status, _)| *status != Status::Ok.name());
+    let kinds: Vec<_> = failed.map(|(status, &n)| format!("{} {status}", thousands(n))).collect();
+    let [failed, queries] = [record.counts.failed, record.counts.queries].map(thousands);
+    (!kinds.is_empty()).then(|| {
+        let kinds = kinds.join(", ");
+        format!("{failed} of {queries} queries have no prediction and count as wrong: {kinds}")
+    })
+}
+
+fn costs(record: &RunRecord) -> Vec<(String, String)> {
+    let Spent { fuel, peak_memory_bytes, model_usage: usage, .. } = record.spent;
+    let mut costs = Vec::new();
+    if record.inputs.adapter.kind == AdapterKind::Component {
+        let [ingest, consolidate, predict] =
+            [fuel.ingest, fuel.consolidate, fuel.predict].map(|fuel| compact(fuel as f64));
+        let phases = format!("{ingest} ingest, {consolidate} consolidate, {predict} predict");
+        costs.push(("Fuel".to_owned(), phases));
+        costs.push(("Peak memory".to_owned(), wording::mebibytes(peak_memory_bytes)));
+    }
+    let phases = [("ingest", usage.ingest), ("query", usage.query), ("judge", usage.judge)];
+    if phases.iter().any(|(_, usage)| usage.calls > 0) {
+        costs
+            .extend(phases.map(|(phase, it)| (format!("Models, {phase}"), wording::model_use(it))));
+    }
+    costs
+}
+
+fn method(record: &RunRecord) -> String {
+    let by_family = record.intervals.families.values().flat_map(BTreeMap::values);
+    let mut intervals = record.intervals.metrics.values().chain(by_family);
+    let mut sentences = Vec::new();
+    if record.inputs.dataset.benchmark == Benchmark::LongArc {
+        sentences.push("Violations are counts of queries.".to_owned());
+    }
+    if record.counts.scenarios > 1 {
+        sentences.push("Intervals come from resampling whole scenarios.".to_owned());
+    }
+    if intervals.any(|interval| interval.unit == Unit::Query) {
+        sentences.push(one_scenario_note());
+    }
+    sentences.join(" ")
+}
+
+pub(crate) fn one_scenario_note() -> String {
+    format!(
+        "{ONE_SCENARIO_MARK} One scenario only: its queries are taken as independent, so the \
+         interval says nothing of other histories."
+    )
+}

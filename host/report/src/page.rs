@@ -1,0 +1,88 @@
+//! What every page has: one file, whose policy allows its own style and script and nothing else.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use minijinja::value::Serde;
+use minijinja::{Environment, Value};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::wording::{thousands, visible};
+
+/// Design tokens and basics, light and dark.
+pub const STYLESHEET: &str = include_str!("../assets/base.css");
+
+pub(crate) struct Page {
+    template: &'static str,
+    style: String,
+    script: Option<String>,
+}
+
+impl Page {
+    /// `modules` may import from those before them, each import on one line.
+    pub fn new(template: &'static str, styles: &[&str], modules: &[&str]) -> Self {
+        // A browser hashes the text with its line ends normalised, whatever the checkout made them.
+        let joined = |files: &[&str]| {
+            let lines = files.iter().flat_map(|file| file.lines());
+            lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
+        };
+        Self {
+            template,
+            style: joined(&[&[STYLESHEET], styles].concat()),
+            script: (!modules.is_empty()).then(|| joined(modules)),
+        }
+    }
+
+    pub fn policy(&self) -> String {
+        let source =
+            |text: &str| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)));
+        format!(
+            "default-src 'none'; style-src {}; script-src {}; img-src data:; base-uri 'none'; \
+             form-action 'none'",
+            source(&self.style),
+            self.script.as_deref().map_or("'none'".to_owned(), source),
+        )
+    }
+
+    /// Everything up to the end of the template. Data may follow, and then [`Self::close`].
+    pub fn open(&self, out: &mut impl Write, title: &str, content: &impl Serialize) -> Result<()> {
+        let mut environment = Environment::new();
+        environment.add_template("parts.html", include_str!("../templates/parts.html"))?;
+        environment.add_template("body.html", self.template)?;
+        environment.add_filter("thousands", thousands);
+        environment.add_filter("words", |name: &str| visible(name).replace('_', " "));
+        environment.add_filter("sentence", sentence);
+        let body = environment.get_template("body.html")?.render(Value::from(Serde(content)))?;
+        let title = visible(title).replace('&', "&amp;").replace('<', "&lt;");
+        Ok(write!(
+            out,
+            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"{}\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <title>{title}</title>\n<link rel=\"icon\" href=\"data:,\">\n\
+             <style>{}</style>\n</head>\n<body>\n{body}\n",
+            self.policy(),
+            self.style
+        )?)
+    }
+
+    pub fn close(&self, out: &mut impl Write) -> io::Result<()> {
+        if let Some(script) = &self.script {
+            writeln!(out, "<script type=\"module\">{script}</script>")?;
+        }
+        writeln!(out, "</body>\n</html>")
+    }
+}
+
+/// An element that holds `data` for the page's script. Without a `<`, no text can end it.
+pub(crate) fn data_element(class: &str, data: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(data)?.replace('<', "\\u003c");
+    Ok(format!("<script type=\"application/json\" class=\"{class}\">{json}</script>\n"))
+}
+
+fn sentence(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
