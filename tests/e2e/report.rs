@@ -1,1 +1,3 @@
-//! End-to-end tests: report.
+//! Reports, intervals, `explain`, `compare`, `--require` and `--junit`.
+
+mod pages;

@@ -1,0 +1,41 @@
+use std::fs;
+
+use crate::browser;
+use crate::support::Scratch;
+
+#[test]
+fn a_leak_can_be_found_by_mouse_and_by_keyboard() {
+    let scratch = Scratch::new();
+    scratch.run("lww", &["lww"]);
+    browser::run("report-leak", &[scratch.path("lww").to_str().unwrap()]);
+}
+
+#[test]
+fn merged_shards_get_the_intervals_of_one_run_and_a_report() {
+    let scratch = Scratch::new();
+    let run = |out, more: &[&str]| scratch.run(out, &[&["lww", "--limit", "150"], more].concat());
+    let whole = run("whole", &[]);
+    run("a", &["--shard", "0/2"]);
+    run("b", &["--shard", "1/2"]);
+    let merged = scratch.host(["merge", "b", "a", "--out", "merged", "--json"]).succeeds().json();
+    assert_eq!(merged["intervals"], whole["intervals"]);
+    assert!(scratch.read("merged/report.html") == scratch.read("whole/report.html"));
+
+    for (key, value) in whole["metrics"].as_object().unwrap() {
+        let interval = &whole["intervals"]["metrics"][key];
+        let [low, value, high] =
+            [&interval["low"], value, &interval["high"]].map(|it| it.as_f64().unwrap());
+        assert!(low <= value && value <= high && low < high, "{key}: {interval}");
+    }
+    assert_eq!(whole["intervals"]["families"].as_object().unwrap().len(), 15);
+}
+
+#[test]
+fn resuming_a_finished_run_restores_its_report() {
+    let scratch = Scratch::new();
+    scratch.run("run", &["lww", "--limit", "4"]);
+    let report = scratch.read("run/report.html");
+    fs::remove_file(scratch.path("run/report.html")).unwrap();
+    scratch.run("run", &["lww", "--limit", "4", "--resume"]);
+    assert!(scratch.read("run/report.html") == report);
+}
