@@ -1,6 +1,7 @@
 //! End-to-end tests through the real binary. They share one test binary, which links once.
 
 mod baselines;
+mod browser;
 mod languages;
 mod leaderboard;
 mod longarc;

@@ -3,6 +3,7 @@
 //! Each tool is one file in tools/, whose `provide` function returns the environment variables that
 //! lead to it. To give a tool to the tests, add that function to [`FOR_TESTS`].
 
+pub mod browser;
 pub mod clang;
 pub mod llama;
 pub mod python;
@@ -20,7 +21,8 @@ use crate::repository;
 
 pub type Environment = Vec<(&'static str, OsString)>;
 
-const FOR_TESTS: &[fn() -> Result<Environment>] = &[llama::provide, python::provide];
+const FOR_TESTS: &[fn() -> Result<Environment>] =
+    &[browser::provide, llama::provide, python::provide];
 
 /// Provides every tool that the tests use.
 pub fn for_tests() -> Result<Environment> {
