@@ -47,6 +47,13 @@ impl Args {
             None => longarc::builtin(self.split.context("give --data or --split")?),
         };
         let predictions = Predictions::read(&self.predictions, &dataset)?;
+        let strays = predictions.stray_citations(&dataset)?;
+        if let Some(first) = strays.first() {
+            terminal::warn(format_args!(
+                "cited ids that name no event earn nothing: {}, such as {first:?}; cite the dataset's own ids",
+                strays.len()
+            ));
+        }
         if predictions.has_verdicts {
             dataset.notes.push(OWN_VERDICTS.into());
         }

@@ -17,7 +17,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
-pub use fields::{Entries, Text};
+pub use fields::{Entries, Label, Text};
 pub use record::Record;
 pub use records::Records;
 

@@ -42,6 +42,15 @@ fn missing_predictions_are_wrong_and_reported() {
 }
 
 #[test]
+fn citations_count_under_the_datasets_ids_and_others_get_a_warning() {
+    let line = r#"{"query_id": "conv-1-q3", "answer": "", "cited_event_ids": ["e1", "D1:1"], "status": "OK"}"#;
+    let outcome = score("locomo.json", line, &["--json"]).succeeds();
+    let family = &outcome.json()["families"]["single-hop"];
+    assert_eq!([&family["evidence_recall_at_1"], &family["evidence_recall_at_5"]], [0.0, 1.0]);
+    assert!(outcome.stderr.contains("earn nothing: 1, such as \"e1\""), "{}", outcome.stderr);
+}
+
+#[test]
 fn unusable_predictions_are_refused_with_their_place() {
     let line = "{\"query_id\": \"conv-1-q1\", \"answer\": \"x\"}\n";
     for (predictions, phrases) in [

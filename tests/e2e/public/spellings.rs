@@ -30,11 +30,12 @@ fn as_gzipped_lines(text: String) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-/// Adds unknown keys and empty sessions, and puts numbers in quotes.
+/// Adds unknown keys and empty sessions, puts numbers in quotes, and respells a role.
 fn padded(text: String) -> Vec<u8> {
     fn pad(value: &mut Value) {
         match value {
             Value::Number(number) => *value = json!(number.to_string()),
+            Value::String(text) if text == "user" => *text = " User ".into(),
             Value::Array(items) => items.iter_mut().for_each(pad),
             Value::Object(entries) => {
                 entries.values_mut().for_each(pad);

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use longarc_suites::input::{self, Text};
 use longarc_suites::{Benchmark, Dataset};
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Score;
 
@@ -53,7 +54,9 @@ impl Errata {
             let record = record?;
             let Entry { question_id: Text(id), question: text, error_type } = record.parse()?;
             let question = (questions.get(id.trim()))
-                .filter(|question| text.is_none_or(|t| t.0.trim() == question.query.text.trim()))
+                .filter(|question| {
+                    text.is_none_or(|t| letters(&t.0).eq(letters(&question.query.text)))
+                })
                 .ok_or_else(|| {
                     let problem = format!(
                         "{} has no such question at {id:?}; use the file that was audited, whole \
@@ -81,6 +84,11 @@ impl Errata {
         score.measure(FAULTY_EVIDENCE, in_citation == Some(true));
         repeat_measures(score);
     }
+}
+
+/// What identifies a question, however its spaces, quotes and accents were saved.
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.nfkd().filter(|character| character.is_alphanumeric())
 }
 
 /// Copies the measures of a question that errata found sound. It does nothing without errata.

@@ -32,6 +32,7 @@ const ANY: Column = quality("evidence_any_at_10", "evidence\nany@10");
 const ALL: Column = quality("evidence_all_at_10", "evidence\nall@10");
 const SHARE_AT_1: Column = quality("evidence_recall_at_1", "evidence share@1");
 const SHARE_AT_5: Column = quality("evidence_recall_at_5", "evidence share@5");
+const FIRST_SESSION: Column = quality("session_recall_at_1", "evidence sessions, share@1");
 const SESSION_SHARE: Column = quality("session_recall_at_5", "evidence sessions, share@5");
 const SESSION_ANY: Column = quality("session_any_at_5", "evidence sessions, any@5");
 const SESSION_ALL: Column = quality("session_all_at_5", "evidence sessions, all@5");
@@ -51,6 +52,7 @@ const LOCOMO: Layout = Layout {
         AGREEMENT,
         SHARE_AT_1,
         SHARE_AT_5,
+        FIRST_SESSION,
         SESSION_SHARE,
         SESSION_ANY,
         SESSION_ALL,
@@ -79,6 +81,7 @@ const LONGMEMEVAL: Layout = Layout {
         AGREEMENT,
         SHARE_AT_1,
         SHARE_AT_5,
+        FIRST_SESSION,
         SESSION_SHARE,
         SESSION_ANY,
         SESSION_ALL,
@@ -101,6 +104,7 @@ const BEAM: Layout = Layout {
         AGREEMENT,
         SHARE_AT_1,
         SHARE_AT_5,
+        FIRST_SESSION,
         SESSION_SHARE,
         SESSION_ANY,
         SESSION_ALL,

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use longarc_suites::input::{self, Record, Text};
-use longarc_suites::{Benchmark, Dataset};
+use longarc_suites::input::{self, Label, Record, Text};
+use longarc_suites::{Benchmark, Dataset, Scenario};
 use longarc_timeline::{Extras, Passage, PermittedAction, Prediction, Status};
 use serde::Deserialize;
 
@@ -43,8 +43,8 @@ struct Line {
     /// It may be null, but a line without it most likely has the answer under another name.
     #[serde(deserialize_with = "Option::deserialize")]
     answer: Option<Text>,
-    status: Option<Status>,
-    action_taken: Option<PermittedAction>,
+    status: Option<Label<Status>>,
+    action_taken: Option<Label<PermittedAction>>,
     abstained: Option<bool>,
     cited_event_ids: Option<Vec<Text>>,
     context: Option<Vec<Passage>>,
@@ -119,6 +119,23 @@ impl Predictions {
         self.by_query.iter().map(|(id, entry)| (id.as_str(), entry))
     }
 
+    /// The cited ids that name no event of their scenario, in the dataset's order.
+    pub fn stray_citations(&self, dataset: &Dataset) -> Result<Vec<&str>> {
+        let mut strays = Vec::new();
+        if self.has_citations {
+            for scenario in dataset.scenarios()? {
+                let Scenario { events, questions, .. } = scenario?;
+                let known: HashSet<_> =
+                    events.iter().map(|event| event.event_id.as_str()).collect();
+                for entry in questions.iter().filter_map(|question| self.by_query.get(&question.id))
+                {
+                    strays.extend(entry.prediction.event_ids().filter(|id| !known.contains(id)));
+                }
+            }
+        }
+        Ok(strays)
+    }
+
     /// Adds the file's own verdict, and drops retrieval figures that it gives no ground for.
     pub fn annotate(&self, score: &mut Score) {
         if !self.has_citations {
@@ -146,13 +163,13 @@ fn entries(record: &Record, benchmark: Benchmark) -> Result<Vec<(String, Text, E
         let cited = line.cited_event_ids.unwrap_or_default();
         let prediction = Prediction {
             answer: line.answer.map(|answer| answer.0),
-            action_taken: line.action_taken.unwrap_or_default(),
+            action_taken: line.action_taken.unwrap_or_default().0,
             abstained: line.abstained.unwrap_or_default(),
             cited_event_ids: cited.into_iter().map(|id| id.0).collect(),
             context: line.context.unwrap_or_default(),
             extras: line.extras.unwrap_or_default(),
         };
-        let (status, error) = (line.status.unwrap_or_default(), line.error.map(|error| error.0));
+        let (status, error) = (line.status.unwrap_or_default().0, line.error.map(|error| error.0));
         let prediction = if status == Status::Ok { prediction } else { Prediction::default() };
         let entry = Entry { status, prediction, error, ..Entry::default() };
         Ok(vec![("query_id".into(), line.query_id, entry)])

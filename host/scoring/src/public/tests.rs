@@ -165,6 +165,9 @@ fn errata_for_other_questions_are_refused() {
     let dataset = Dataset::open(&sample("locomo.json")).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     let entry = r#"{"question_id": "locomo_0_qa1", "error_type": "AMBIGUOUS"}"#;
+    let respelled = r#"qa0", "question": "Which\u00a0hobbies does Ine\u0301s have?"#;
+    std::fs::write(file.path(), entry.replace("qa1", respelled)).unwrap();
+    assert!(Errata::read(file.path(), &dataset).is_ok());
     for (content, expected) in [
         (entry.replace("qa1", "qa5"), "has no such question"),
         (entry.replace('}', r#", "question": "Why?"}"#), "has no such question"),

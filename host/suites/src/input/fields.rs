@@ -5,7 +5,9 @@ use std::collections::btree_map::Entry;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{Error, IgnoredAny, MapAccess, Unexpected, Visitor};
+use serde::de::{
+    DeserializeOwned, Error, IgnoredAny, IntoDeserializer, MapAccess, Unexpected, Visitor,
+};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -39,6 +41,17 @@ impl<'de> Deserialize<'de> for Text {
             _ => json,
         };
         Err(Error::invalid_type(Unexpected::Other(found), &"a string or a number"))
+    }
+}
+
+/// One of an enum's lower-case names, in any case and with any blank space around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Label<T>(pub T);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Label<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?.trim().to_lowercase();
+        T::deserialize(name.into_deserializer()).map(Self)
     }
 }
 

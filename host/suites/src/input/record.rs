@@ -104,6 +104,8 @@ impl Record {
         if error.is_data() {
             self.located(offset, path, problem)
         } else {
+            let rest = self.text.as_bytes().get(offset..).unwrap_or_default();
+            let problem = foreign_syntax(rest).unwrap_or(problem);
             self.located(offset, path, &format!("invalid JSON: {problem}"))
         }
     }
@@ -117,6 +119,22 @@ impl Record {
             (Some(index), _) => format!("[{index}].{path}: "),
         };
         anyhow!("{}:{place}: {}{}", self.file, one_short_line(&path), one_short_line(problem))
+    }
+}
+
+/// Names what other languages allow and JSON does not, if `rest` starts with it.
+pub(super) fn foreign_syntax(rest: &[u8]) -> Option<&'static str> {
+    let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word.as_bytes()));
+    if starts(&["/", "#"]) {
+        Some("JSON has no comments; remove this one")
+    } else if starts(&["`"]) {
+        Some("this is a Markdown code fence; remove it")
+    } else if starts(&["NaN", "Infinity"]) {
+        Some("JSON has no NaN or Infinity; write null")
+    } else if starts(&["'", "None", "True", "False"]) {
+        Some("this is a Python literal; write the file with json.dump")
+    } else {
+        None
     }
 }
 

@@ -88,14 +88,16 @@ impl Records {
                     Some(_) => Err(self.error(format!("text follows the array's end; {SHAPES}"))),
                 };
             }
-            (State::InArray, Some(_)) => return Err(self.error("expected `,` or `]`")),
+            (State::InArray, Some(byte)) => {
+                return Err(self.unexpected(byte, "expected `,` or `]`".into()));
+            }
             (State::InSequence, None) => return Ok(None),
             _ => {}
         }
         match next {
             Some(b'{') => self.read_record().map(Some),
             Some(b'<') => Err(self.error("this is a web page, not JSON; download the raw file")),
-            Some(_) => Err(self.error(format!("expected `{{`; {SHAPES}"))),
+            Some(byte) => Err(self.unexpected(byte, format!("expected `{{`; {SHAPES}"))),
             None => Err(self.error("the file is cut short: its array has no closing `]`")),
         }
     }
@@ -186,6 +188,10 @@ impl Records {
                 ))
             })),
         }
+    }
+
+    fn unexpected(&self, byte: u8, otherwise: String) -> Error {
+        self.error(record::foreign_syntax(&[byte]).map_or(otherwise, String::from))
     }
 
     fn too_large(&self) -> Error {

@@ -91,6 +91,11 @@ fn errors_say_where_and_why() {
         (b"[{\"text\":1}]\n[", "f:2:1: text follows the array's end"),
         (b"id,text\n", "f:1:1: expected `{`"),
         (b"\n<!doctype html>", "f:2:1: this is a web page"),
+        (b"// note\n{}", "f:1:1: JSON has no comments"),
+        (b"{\"text\":1 # note\n}", "f:1:11: invalid JSON: JSON has no comments"),
+        (b"```json\n{}", "f:1:1: this is a Markdown code fence"),
+        (b"{\"text\":NaN}", "f:1:9: text: invalid JSON: JSON has no NaN"),
+        (b"{'text': 1}", "f:1:2: invalid JSON: this is a Python literal"),
         (b"PAR1....", "f is a Parquet file"),
         (b"\xff\xfe{\0\n\0\0\xd8}\0", "f:2:1: this is not valid UTF-16"),
     ] {

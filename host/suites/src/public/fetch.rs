@@ -127,7 +127,10 @@ fn gather(
     Ok(gathered)
 }
 
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public data can do without")]
+#[allow(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, which public data can do without"
+)]
 fn agent() -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

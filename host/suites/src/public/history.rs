@@ -8,7 +8,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::Gold;
-use crate::input::Text;
+use crate::input::{Label, Text};
 use crate::{Question, Scenario, UNDELIVERED};
 
 pub(super) struct Session {
@@ -24,7 +24,7 @@ pub(super) struct Turn {
 }
 
 impl Turn {
-    pub fn chat(id: String, role: ChatRole, text: String) -> Self {
+    pub fn chat(id: String, Label(role): Label<ChatRole>, text: String) -> Self {
         let (speaker, role) = match role {
             ChatRole::User => ("user", Role::User),
             ChatRole::Assistant => ("assistant", Role::Assistant),
@@ -36,9 +36,7 @@ impl Turn {
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum ChatRole {
-    #[serde(alias = "User", alias = "USER")]
     User,
-    #[serde(alias = "Assistant", alias = "ASSISTANT")]
     Assistant,
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::history::{ChatRole, Date, History, Session, Turn, TurnIds};
 use super::{Gold, LongMemEvalType};
 use crate::Scenario;
-use crate::input::{Record, Text};
+use crate::input::{Label, Record, Text};
 
 pub(super) const ORACLE_NOTE: &str = "This is the oracle variant: its histories hold only the \
     sessions with the answer, so retrieval figures mean nothing here.";
@@ -16,7 +16,7 @@ pub(super) const ORACLE_NOTE: &str = "This is the oracle variant: its histories 
 #[derive(Deserialize)]
 struct Instance {
     question_id: Text,
-    question_type: LongMemEvalType,
+    question_type: Label<LongMemEvalType>,
     question: Text,
     answer: Text,
     question_date: Option<Date>,
@@ -28,7 +28,7 @@ struct Instance {
 
 #[derive(Deserialize)]
 struct Message {
-    role: ChatRole,
+    role: Label<ChatRole>,
     content: Text,
     has_answer: Option<bool>,
 }
@@ -80,14 +80,14 @@ pub(super) fn scenario(record: &Record) -> Result<Scenario> {
     let mut history = History::new(id.clone(), sessions)
         .ok_or_else(|| record.error_at("haystack_sessions", "no session has any turns"))?;
     let gold = Gold::LongMemEval {
-        question_type: instance.question_type,
+        question_type: instance.question_type.0,
         abstention: id.contains("_abs"),
         answer: instance.answer.0,
         evidence: history.evidence(&with_answer),
         evidence_sessions: history.events_among(&in_answer_sessions).map(|e| e.session).collect(),
     };
     let as_of = instance.question_date.map_or(history.end(), |date| date.0);
-    history.ask(id, instance.question_type.name(), instance.question.0, as_of, gold);
+    history.ask(id, instance.question_type.0.name(), instance.question.0, as_of, gold);
     Ok(history.finish())
 }
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::Gold;
 use super::folder::{data_file, data_files, name_of};
 use super::history::{ChatRole, Date, History, Session, Turn};
-use crate::input::{self, Text};
+use crate::input::{self, Label, Text};
 use crate::{Benchmark, Dataset, Scenario};
 
 /// 2026-05-27, the "today" of the official runner. The data files do not state it.
@@ -31,7 +31,7 @@ struct Day {
 
 #[derive(Deserialize)]
 struct Message {
-    role: ChatRole,
+    role: Label<ChatRole>,
     content: Text,
 }
 
@@ -87,8 +87,9 @@ fn scenario(fixture: &Path, questions: &Path) -> Result<Scenario> {
         .ok_or_else(|| record.error_at("sessions", "no session has any turns"))?;
 
     for item in input::read_all::<Item>(questions)? {
-        let gold = Gold::Touchstone { dimension: item.dim.0.clone(), answer: item.expect.0 };
-        history.ask(item.id.0, &item.dim.0, item.q.0, TODAY.max(history.end()), gold);
+        let dimension = item.dim.0.trim();
+        let gold = Gold::Touchstone { dimension: dimension.into(), answer: item.expect.0 };
+        history.ask(item.id.0, dimension, item.q.0, TODAY.max(history.end()), gold);
     }
     Ok(history.finish())
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::input::{self, Entries, Record, Text};
+use crate::input::{self, Entries, Label, Record, Text};
 use crate::public::history::{ChatRole, Date, Session, Turn, TurnIds};
 
 /// What follows it names the part of the generator's plan that the questions were also made from.
@@ -21,7 +21,7 @@ struct Batch {
 #[derive(Deserialize)]
 struct Message {
     id: Text,
-    role: ChatRole,
+    role: Label<ChatRole>,
     content: Text,
     time_anchor: Option<Date>,
 }
