@@ -126,9 +126,14 @@ pub(super) struct Date(pub Instant);
 impl Date {
     fn parse(text: &str) -> Option<Instant> {
         let text = text.trim();
-        let in_words = NaiveDateTime::parse_from_str(text, "%I:%M %p on %d %B, %Y")
-            .ok()
-            .or_else(|| NaiveDate::parse_from_str(text, "%B-%d-%Y").ok().map(NaiveDateTime::from));
+        let in_words =
+            NaiveDateTime::parse_from_str(text, "%I:%M %p on %d %B, %Y").ok().or_else(|| {
+                let day = |layout| NaiveDate::parse_from_str(text, layout).ok();
+                ["%B-%d-%Y", "%B %d, %Y", "%d %B %Y"]
+                    .into_iter()
+                    .find_map(day)
+                    .map(NaiveDateTime::from)
+            });
         if let Some(moment) = in_words {
             return (1000..=9999).contains(&moment.year()).then(|| moment.into());
         }
@@ -163,6 +168,8 @@ mod tests {
             ("12:09 am on 13 September, 2023", "2023-09-13T00:09:00Z"),
             ("2023/04/10 (Mon) 17:50", "2023-04-10T17:50:00Z"),
             ("March-05-2024", "2024-03-05T00:00:00Z"),
+            ("20 Apr 2026", "2026-04-20T00:00:00Z"),
+            ("April 20, 2026", "2026-04-20T00:00:00Z"),
             ("2026-04-20", "2026-04-20T00:00:00Z"),
             ("2026-04-20T08:00+08:00", "2026-04-20T00:00:00Z"),
         ] {
