@@ -3,9 +3,8 @@
 mod compiler;
 mod worker;
 
-use std::os::fd::{FromRawFd, OwnedFd};
-
 use crate::channel::Channel;
+use crate::platform;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
@@ -30,17 +29,12 @@ pub fn become_child_if_asked() {
     else {
         return;
     };
-    #[allow(unsafe_code, reason = "standard input has no safe owning handle")]
-    // SAFETY: descriptor 0 is open, and nothing else in a child uses standard input.
-    let channel = Channel::from(unsafe { OwnedFd::from_raw_fd(0) });
-    let ended = match role {
-        Role::Compiler => compiler::serve(&channel),
-        Role::Worker => worker::serve(channel),
-    };
-    // An error here means that the coordinator has hung up, so there is nobody to tell.
-    #[allow(unsafe_code, reason = "a fork must not run its parent's exit handlers")]
-    // SAFETY: `_exit` has no preconditions.
-    unsafe {
-        libc::_exit(i32::from(ended.is_err()))
-    }
+    platform::live_as_child(|transport| {
+        let ended = match role {
+            Role::Compiler => compiler::serve(&Channel(transport)),
+            Role::Worker => worker::serve(Channel(transport)),
+        };
+        // An error here means that the coordinator has hung up, so there is nobody to tell.
+        i32::from(ended.is_err())
+    })
 }

@@ -85,10 +85,9 @@ impl<'a, M: ModelService> Instance<'a, M> {
     /// A copy of this settled instance, in a process of its own.
     pub fn fork(&self) -> Result<Instance<'_, M>> {
         assert!(self.queued.is_empty(), "an instance is settled before it is forked");
-        let (channel, their_end) = Channel::pair(self.sandbox.patience.watchdog)
-            .context(HostFault("cannot open a channel to a worker; raise `ulimit -n`".into()))?;
-        let sent = self.channel.as_ref().context(BROKEN)?.send_with(&Order::Fork, their_end);
-        sent.map_err(|error| self.sandbox.lost_worker(&error))?;
+        let parent = self.channel.as_ref().context(BROKEN)?;
+        let channel = (parent.send_with_channel(&Order::Fork, self.sandbox.patience.watchdog))
+            .map_err(|error| self.sandbox.lost_worker(&error))?;
         Ok(Instance {
             sandbox: self.sandbox,
             process: None,

@@ -18,6 +18,8 @@ pub(crate) const HOST_BYTE_FUEL: u64 = 4;
 pub(crate) const TABLE_ELEMENT_BYTES: u64 = 8;
 /// Python needs this much to reach its own `RecursionError`.
 pub(crate) const WASM_STACK_BYTES: usize = 2 << 20;
+/// Of the thread that runs Wasm. Running out of this would abort instead of trap.
+pub(crate) const NATIVE_STACK_BYTES: usize = 3 * WASM_STACK_BYTES;
 /// Each memory reserves over 4 GiB of address space, however small it is.
 pub(crate) const MAX_MEMORIES: usize = 64;
 pub(crate) const MAX_TABLES: usize = 1_000;

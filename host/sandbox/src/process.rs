@@ -1,29 +1,26 @@
 //! Starting and ending child processes.
 
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
-
 use crate::channel::Channel;
 use crate::child::Role;
+use crate::platform;
 
 /// A child and its forks, which all end when this is dropped.
 pub(crate) struct Process(Child);
 
 impl Process {
     /// Starts this executable afresh, so that the child holds nothing from the coordinator's
-    /// memory or environment. Its standard input is the channel.
+    /// memory or environment.
     pub fn start(role: Role, timeout: Duration) -> io::Result<(Self, Channel)> {
-        let (channel, their_end) = Channel::pair(timeout)?;
         let mut command = Command::new(own_executable()?);
-        command.arg0("longarc-host").arg(role.argument()).env_clear().current_dir("/");
-        command.stdin(their_end).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+        command.arg(role.argument()).env_clear().stderr(Stdio::null());
+        let channel = Channel(platform::connect(&mut command, timeout)?);
         Ok((Self(spawn_from_lasting_thread(command)?), channel))
     }
 }
@@ -31,7 +28,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         // Both fail only if the child has gone already.
-        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        let _ = platform::kill_with_forks(&mut self.0);
         let _ = self.0.wait();
     }
 }

@@ -24,7 +24,7 @@ pub struct Sandbox {
 
 impl Sandbox {
     /// Whether [`Instance::fork`] works on this platform.
-    pub const CAN_FORK: bool = cfg!(unix);
+    pub const CAN_FORK: bool = crate::platform::CAN_FORK;
 
     /// Calls `on_compile` first if the component is not in the cache.
     pub fn new(
@@ -102,7 +102,7 @@ impl Sandbox {
             ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
                 "a worker died, perhaps for lack of memory; try fewer --jobs".into()
             }
-            _ => format!("lost touch with a worker: {error}"),
+            _ => format!("cannot talk to a worker ({error}); try fewer --jobs or --in-flight"),
         }))
     }
 }

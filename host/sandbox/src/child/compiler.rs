@@ -3,14 +3,14 @@ use anyhow::Result;
 use crate::channel::Channel;
 use crate::child::Role;
 use crate::compile::Compiled;
-use crate::confine;
 use crate::engine::engine;
 use crate::limits::COMPILER_MEMORY_BYTES;
+use crate::platform;
 
 pub(super) fn serve(channel: &Channel) -> Result<()> {
-    confine::detach()?;
+    platform::detach()?;
     let engine = engine()?;
-    confine::confine(Role::Compiler, COMPILER_MEMORY_BYTES)?;
+    platform::confine(Role::Compiler, COMPILER_MEMORY_BYTES)?;
 
     let component: Vec<u8> = channel.receive(usize::MAX)?;
     let compiled: Compiled = engine

@@ -3,7 +3,6 @@
 //! It has one thread and must keep to that, or its forks would hang.
 
 use std::io;
-use std::os::fd::OwnedFd;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,7 +15,7 @@ use crate::channel::Channel;
 use crate::child::Role;
 use crate::guest::{Guest, ModelLink, Program, Unfit};
 use crate::protocol::{Assignment, Order, Report, Standing, Step};
-use crate::{Setup, confine};
+use crate::{Setup, platform};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// For the worker's own heap and the adapter's data, beside the adapter's memory limit.
@@ -58,19 +57,19 @@ pub(super) fn serve(channel: Channel) -> Result<()> {
 }
 
 fn work(line: &Arc<Line>) -> Result<()> {
-    confine::detach()?;
+    platform::detach()?;
     let Assignment { artifact, setup } = line.channel().receive(usize::MAX)?;
     // Unless it finds a runtime, wasmtime-wasi starts one with threads at the first print.
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     let _entered = runtime.enter();
     let program = Program::load(Path::new(&artifact))?;
     let memory = setup.limits.memory_bytes.saturating_add(MEMORY_HEADROOM_BYTES);
-    let confinement = confine::confine(Role::Worker, memory)?;
+    let confinement = platform::confine(Role::Worker, memory)?;
     line.channel().send(&Report::Ready(confinement))?;
 
     let mut worker = Worker { line, program, setup, guest: None };
     loop {
-        let order = line.channel().receive_with();
+        let order = line.channel().receive_with_channel();
         match order {
             Ok((Order::Run(steps), _)) => {
                 let standing = worker.run(steps)?;
@@ -78,7 +77,7 @@ fn work(line: &Arc<Line>) -> Result<()> {
             }
             Ok((Order::Fork, Some(channel))) => fork(line, channel)?,
             Ok((Order::Probe(probe), _)) => {
-                line.channel().send(&Report::ProbeRefused(probe.attempt().is_err()))?;
+                line.channel().send(&Report::ProbeRefused(platform::is_refused(probe)))?;
             }
             Ok(_) => bail!("an order came out of turn"),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
@@ -126,23 +125,13 @@ impl Worker<'_> {
 
 /// Returns in both processes. The copy has closed its parent's channel by then, so nothing that is
 /// sent to the parent later can reach it.
-fn fork(line: &Line, channel: OwnedFd) -> Result<()> {
-    let parent = rustix::process::getpid();
-    #[allow(unsafe_code, reason = "there is no safe fork")]
-    // SAFETY: a worker has one thread and holds no lock here.
-    match unsafe { libc::fork() } {
-        0 => {
-            *line.channel() = channel.into();
-            confine::die_with_parent()?;
-            if rustix::process::getppid() != Some(parent) {
-                bail!("the instance that this copy came from has died");
-            }
+fn fork(line: &Line, channel: Channel) -> Result<()> {
+    match platform::fork() {
+        Ok(true) => *line.channel() = channel,
+        Ok(false) => {}
+        Err(error) => {
+            channel.send(&Report::Fault(format!("cannot fork ({error}); try fewer --jobs")))?
         }
-        -1 => {
-            let reason = format!("cannot fork ({}); try fewer --jobs", io::Error::last_os_error());
-            Channel::from(channel).send(&Report::Fault(reason))?;
-        }
-        _ => {}
     }
     Ok(())
 }

@@ -49,7 +49,7 @@ fn classify(error: &wasmtime::Error, fuel: u64) -> Result<(Status, String)> {
     if error.is::<HostFault>()
         || error.is::<OutOfMemory>()
         || error.is::<std::io::Error>()
-        || error.is::<rustix::io::Errno>()
+        || error.is::<crate::platform::SystemError>()
     {
         bail!("{}", error.root_cause());
     }

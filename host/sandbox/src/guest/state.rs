@@ -34,6 +34,7 @@ pub(super) struct State {
     call: ExportCall,
     /// Fuel that the host call in progress has run up.
     debt: u64,
+    host_depth: i32,
 }
 
 impl State {
@@ -60,6 +61,7 @@ impl State {
             models,
             call: ExportCall { phase: Phase::Configure, number: 0 },
             debt: 0,
+            host_depth: 0,
         }
     }
 
@@ -84,7 +86,14 @@ impl State {
         hook: CallHook,
     ) -> wasmtime::Result<()> {
         let state = store.data_mut();
-        if state.debt == 0 || !matches!(hook, CallHook::ReturningFromHost) {
+        match hook {
+            CallHook::CallingHost => state.host_depth += 1,
+            CallHook::ReturningFromHost => state.host_depth -= 1,
+            CallHook::CallingWasm | CallHook::ReturningFromWasm => return Ok(()),
+        }
+        // Returning a value runs the adapter's allocator, which may grow memory and so return from
+        // the host itself. Compiled code does not reload its fuel after that, and would undo a charge.
+        if state.debt == 0 || state.host_depth > 0 {
             return Ok(());
         }
         state.bill_bytes(state.log.take_unbilled_bytes());

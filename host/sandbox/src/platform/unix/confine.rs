@@ -1,28 +1,14 @@
 //! What a child gives up, so that a bug in Wasmtime would find nothing to reach for.
 
-#[cfg(target_os = "linux")]
-mod linux;
-mod probe;
-
 use anyhow::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use serde::{Deserialize, Serialize};
 
-pub use probe::Probe;
-
+use crate::Confinement;
 use crate::child::Role;
-use crate::limits::WASM_STACK_BYTES;
+use crate::limits::NATIVE_STACK_BYTES;
 
 const MAX_DESCRIPTORS: u64 = 16;
-/// Wasm runs on the main thread, and running out of native stack would abort instead of trap.
-const STACK_BYTES: u64 = 3 * WASM_STACK_BYTES as u64;
-
-/// Which of the kernel's protections a worker is under.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Confinement {
-    pub landlock: bool,
-    pub seccomp: bool,
-}
+const STACK_BYTES: u64 = NATIVE_STACK_BYTES as u64;
 
 /// Cuts what a child inherits from the coordinator. Call it before opening anything.
 pub(crate) fn detach() -> Result<()> {
@@ -44,7 +30,7 @@ pub(crate) fn detach() -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn die_with_parent() -> Result<()> {
+pub(super) fn die_with_parent() -> std::io::Result<()> {
     #[cfg(target_os = "linux")]
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
     Ok(())
@@ -60,7 +46,7 @@ pub(crate) fn confine(role: Role, memory_bytes: u64) -> Result<Confinement> {
     #[cfg(target_os = "linux")]
     {
         set_limit(Resource::Data, memory_bytes)?;
-        linux::confine(role)
+        super::linux::confine(role)
     }
     #[cfg(not(target_os = "linux"))]
     {
