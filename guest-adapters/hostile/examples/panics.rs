@@ -1,18 +1,9 @@
-//! Panics in every query.
+//! Panics.
 
-use longarc::{Adapter, Event, Prediction, Query, Result};
+use longarc::{Prediction, Result};
 
-#[derive(Default)]
-struct Panics;
-
-impl Adapter for Panics {
-    fn ingest_event(&mut self, _: Event) -> Result<()> {
-        Ok(())
-    }
-
-    fn predict(&mut self, query: Query) -> Result<Prediction> {
-        panic!("no idea about {:?}", query.text)
-    }
+fn misbehave() -> Result<Prediction> {
+    panic!("no idea")
 }
 
-longarc::export!(Panics);
+hostile::on_cue!(misbehave);

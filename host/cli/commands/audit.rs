@@ -91,7 +91,7 @@ fn confinement(behaviour: &Behaviour) -> String {
         vec!["is under Landlock".to_owned(), yes_or_no(behaviour.confinement.landlock)],
         vec!["is under seccomp".to_owned(), yes_or_no(behaviour.confinement.seccomp)],
     ];
-    rows.extend(behaviour.worker_refused.iter().map(|&(probe, refused)| {
+    rows.extend(behaviour.worker_refused.iter().map(|(probe, &refused)| {
         vec![format!("fails when it tries to {}", probe.description()), yes_or_no(refused)]
     }));
     table(&["the worker process around it", ""], &rows, 2)

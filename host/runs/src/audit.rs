@@ -2,7 +2,7 @@
 
 mod variations;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use longarc_sandbox::{Attempts, Confinement, Import, Probe, Sandbox};
@@ -38,7 +38,7 @@ pub struct Audit {
 pub struct Behaviour {
     pub confinement: Confinement,
     /// Whether a worker was refused each thing that it must not be able to do.
-    pub worker_refused: Vec<(Probe, bool)>,
+    pub worker_refused: BTreeMap<Probe, bool>,
     pub checks: Vec<Check>,
     /// Over the public splits, as are the next three.
     pub attempts: Attempts,

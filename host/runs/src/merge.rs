@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use longarc_models::recording;
 
 use crate::difference::first_difference;
+use crate::digest::ResultDigests;
 use crate::finish::Results;
 use crate::folder::{COMPONENT, RECORDING};
 use crate::journal::{Claim, Journal, cannot_write};
@@ -14,6 +15,7 @@ use crate::{Finished, Host, Inputs, RunFolder, Spent};
 
 pub fn merge(shards: &[RunFolder], folder: &Path) -> Result<RunFolder> {
     let inputs = whole_run(shards)?;
+    shards.iter().try_for_each(check_intact)?;
     // Merging is quick, so one that was cut short is simply done again.
     let journal = match Journal::claim(folder, &inputs, crate::is_unfinished(folder))? {
         Claim::Open(journal) => journal,
@@ -87,4 +89,21 @@ fn whole_run(shards: &[RunFolder]) -> Result<Inputs> {
         Some(index) => bail!("shard {index}/{count} is missing; run it, and give its folder too"),
         None => Ok(whole),
     }
+}
+
+/// Shards are copied between machines, and the merged run would give damage a fresh digest.
+fn check_intact(shard: &RunFolder) -> Result<()> {
+    let record = &shard.record;
+    let mut digests = ResultDigests::new(&record.inputs)?;
+    for finished in shard.scenarios()? {
+        let Finished { predictions, scores, .. } = finished?;
+        predictions.iter().zip(&scores).try_for_each(|(line, score)| digests.add(line, score))?;
+    }
+    let (_, scores_digest) = digests.finish(&recording::digest(&shard.recording_path())?)?;
+    ensure!(
+        scores_digest == record.scores_digest,
+        "{} no longer matches its digests; copy it or run it again",
+        shard.path.display()
+    );
+    Ok(())
 }
