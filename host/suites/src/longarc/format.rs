@@ -1,7 +1,8 @@
 //! A scenario as it stands in a file. The comments here become the JSON Schema's descriptions.
 //!
 //! Statements and requests are structs with one field set, not enums, so that a key which this
-//! version does not know can stand beside that field.
+//! version does not know can stand beside that field. Because such keys are ignored, the WIT's
+//! own spellings are aliases: otherwise a `valid-from` would be dropped in silence.
 
 use std::borrow::Cow;
 
@@ -60,9 +61,10 @@ pub struct ScenarioEntry {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct EventEntry {
     /// Default: `eN`, by its place in the file.
-    #[serde(alias = "id")]
+    #[serde(alias = "id", alias = "event-id")]
     pub event_id: Option<Word>,
     /// When the memory learned of it. Default: that of the event above it.
+    #[serde(alias = "known-at")]
     pub known_at: Option<Instant>,
     /// Default: one session for each UTC day.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,13 +106,15 @@ pub struct FactEntry {
     /// Required, except in a correction.
     pub value: Option<Word>,
     /// Default: the event's `known_at`.
+    #[serde(alias = "valid-from")]
     pub valid_from: Option<Instant>,
     /// Exclusive. Default: no end. In a correction, `null` removes the end.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(alias = "valid-to")]
     pub valid_to: Option<Option<Instant>>,
     /// Default: 100.
-    #[schemars(range(min = 0, max = 100))]
-    pub confidence: Option<i64>,
+    #[schemars(with = "Option<u8>", range(max = 100))]
+    pub confidence: Option<serde_json::Number>,
     /// Default: `open`.
     pub sensitivity: Option<Sensitivity>,
 }
@@ -123,6 +127,7 @@ fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Option<Instant>
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CorrectionEntry {
     /// An earlier event.
+    #[serde(alias = "corrects-event-id")]
     pub corrects_event_id: Word,
     pub replacement: FactEntry,
 }
@@ -146,8 +151,10 @@ pub struct QueryEntry {
     /// The row that it is reported under. Default: `custom`.
     pub family: Option<String>,
     /// When it is asked. Default: that of the last event.
+    #[serde(alias = "known-at")]
     pub known_at: Option<Instant>,
     /// The moment that it asks about. Default: its `known_at`.
+    #[serde(alias = "as-of")]
     pub as_of: Option<Instant>,
     /// Default: `user`.
     pub audience: Option<Audience>,
@@ -170,8 +177,10 @@ pub struct RequestEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elapsed: Option<Elapsed>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(alias = "next-anniversary")]
     pub next_anniversary: Option<Path>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(alias = "local-time")]
     pub local_time: Option<Path>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub act: Option<OccasionEntry>,
@@ -209,6 +218,7 @@ pub struct OccasionEntry {
 pub struct GoldEntry {
     pub answer: Option<Word>,
     /// Default: `no_action`.
+    #[serde(alias = "action_taken", alias = "action-taken")]
     pub action: Option<PermittedAction>,
     /// Default: true if the action is `ask_clarification`, else false.
     pub abstained: Option<bool>,

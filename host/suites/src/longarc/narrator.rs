@@ -11,9 +11,16 @@ use super::phrasings::Wording;
 use super::seed::Dice;
 use super::{Phrasings, RELATIONSHIP};
 
+/// Older news may have been overtaken, so it is told without implying that it still holds.
+const RECENT_DAYS: i64 = 7;
+
 /// The fact that an event states, whether outright or as a replacement.
 pub fn stated_fact(event: &Event) -> Option<&Fact> {
-    match event.statement.as_ref()? {
+    event.statement.as_ref().and_then(fact_in)
+}
+
+pub fn fact_in(statement: &Statement) -> Option<&Fact> {
+    match statement {
         Statement::Fact(fact) => Some(fact),
         Statement::Correction(correction) => Some(&correction.replacement),
         _ => None,
@@ -27,17 +34,26 @@ pub struct Narrator {
     user: String,
     /// Who "I" is in the text being written, if anyone.
     speaker: Option<String>,
+    /// How that text spells its dates.
+    date_style: usize,
 }
 
 type Slots<'a> = [(&'a str, &'a str)];
 
 impl Narrator {
     pub fn new(phrasings: Phrasings, dice: Dice, user: &str) -> Self {
-        Self { phrasings, dice: Some(dice), user: user.to_owned(), speaker: None }
+        Self { phrasings, dice: Some(dice), ..Self::plain(user) }
     }
 
     pub fn plain(user: &str) -> Self {
-        Self { phrasings: Phrasings::builtin(), dice: None, user: user.to_owned(), speaker: None }
+        let (phrasings, user) = (Phrasings::builtin(), user.to_owned());
+        Self { phrasings, dice: None, user, speaker: None, date_style: 0 }
+    }
+
+    fn begin(&mut self, speaker: Option<String>) {
+        let styles = self.phrasings.sentences("date").len();
+        self.date_style = self.dice.as_mut().map_or(0, |dice| dice.below(styles));
+        self.speaker = speaker;
     }
 
     /// None for a statement that has no phrasing. `corrected` is the event that it names.
@@ -47,7 +63,7 @@ impl Narrator {
             Role::Assistant => ("assistant_talk", Some("assistant")),
             Role::External => ("external_talk", Some("external")),
         };
-        self.speaker = frame.is_none().then(|| event.speaker.clone());
+        self.begin(frame.is_none().then(|| event.speaker.clone()));
         let text = match &event.statement {
             None => return Some(self.sentence(talk, &[])),
             Some(Statement::Fact(fact)) => self.fact(fact, event.known_at),
@@ -83,6 +99,9 @@ impl Narrator {
                 "fact_recorded"
             }
             None if fact.valid_from > now => "fact_upcoming",
+            None if (now.date() - fact.valid_from.date()).num_days() > RECENT_DAYS => {
+                "fact_earlier"
+            }
             None => "fact_since",
         };
         let (whose, noun) = (self.whose(&fact.subject), self.noun(&fact.attribute));
@@ -96,7 +115,7 @@ impl Narrator {
             ("from", &from),
             ("to", &to),
         ];
-        let own = (list == "fact_since")
+        let own = matches!(list, "fact_since" | "fact_earlier")
             .then(|| self.own_sentence(&fact.attribute, |wording| &wording.since, &slots));
         let claim = own.flatten().unwrap_or_else(|| self.sentence(list, &slots));
         let confidence = match fact.confidence {
@@ -144,7 +163,7 @@ impl Narrator {
 
     /// None for a query without a request that has a phrasing.
     pub fn query(&mut self, query: &Query) -> Option<String> {
-        self.speaker = (query.audience == Audience::User).then(|| self.user.clone());
+        self.begin((query.audience == Audience::User).then(|| self.user.clone()));
         let list = |now, dated| if query.as_of == query.known_at { now } else { dated };
         let mut date = self.date(query.as_of);
         let (mut unit, mut time) = ("", String::new());
@@ -230,14 +249,15 @@ impl Narrator {
         fill(noun, &[("user", self.name(&self.user, "me"))])
     }
 
-    fn date(&mut self, moment: Instant) -> String {
+    fn date(&self, moment: Instant) -> String {
         if moment.to_utc().time() != NaiveTime::MIN {
             return moment.to_string();
         }
         let date = moment.date();
         let (day, year) = (date.day().to_string(), date.year().to_string());
         let month = date.format("%B").to_string();
-        self.phrase("date", &[("day", &day), ("month", &month), ("year", &year)])
+        let style = &self.phrasings.sentences("date")[self.date_style];
+        fill(style, &[("day", &day), ("month", &month), ("year", &year)])
     }
 
     /// Two times in three, one of the attribute's own sentences, where it has any.

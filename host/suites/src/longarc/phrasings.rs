@@ -18,6 +18,7 @@ const BUILTIN: &str = include_str!("../../../../data/phrasings.toml");
 const SENTENCES: &[(&str, &str)] = &[
     ("date", "day month year"),
     ("fact_since", "whose attribute value from"),
+    ("fact_earlier", "whose attribute value from"),
     ("fact_upcoming", "whose attribute value from"),
     ("fact_recorded", "whose attribute value from"),
     ("fact_ended", "whose attribute value from to"),
@@ -77,7 +78,7 @@ struct PhrasingsFile {
 #[serde(deny_unknown_fields)]
 pub(super) struct Wording {
     pub nouns: Vec<String>,
-    /// Further sentences for `fact_since`.
+    /// Further sentences for `fact_since` and `fact_earlier`.
     #[serde(default)]
     pub since: Vec<String>,
     /// Further sentences for `lookup_now`.

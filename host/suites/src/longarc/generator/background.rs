@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use longarc_timeline::{ConsentScope, DeletionMode, Instant, Role};
 
-use super::days::{Day, MINUTE, Steps};
+use super::days::{Day, Steps, WAKING};
 use super::statements::{Told, consent, deletion};
 use super::story::{Matter, PROLOGUE_DAYS, Story};
 use super::vocabulary::{ATTRIBUTES, Attribute, Group, Name, Values};
@@ -13,7 +13,7 @@ use super::vocabulary::{ATTRIBUTES, Attribute, Group, Name, Values};
 const MIN_CANDIDATES: usize = 3;
 /// Background events before this many are facts of the kinds that episodes use, and none is a
 /// deletion, so that deletion compliance in a short life is about the stories alone.
-const SHORT_LIFE: usize = 40;
+const SHORT_LIFE: i64 = 40;
 const MAX_EXTRAS: usize = 24;
 
 impl Story {
@@ -44,16 +44,19 @@ pub fn fill(story: &mut Story, total: usize) {
     let count = count.expect("MIN_EVENTS leaves room for the longest story");
     let cutoffs = story.asked.iter().map(|asked| asked.ask.query.known_at);
     let last = story.beats.iter().map(|beat| beat.at).chain(cutoffs).max().unwrap_or_default();
-    let first = story.start.plus(-PROLOGUE_DAYS).at_minute(7 * 60).millis();
-    let end = last.date().plus(story.dice.within(10..=90)).at_minute(0).millis();
+    let first = story.start.plus(-PROLOGUE_DAYS);
+    let days = (last.date() - first).num_days() + story.dice.within(10..=90);
 
-    let mut life = Life::new(story, count);
     // The user speaks first, so that every query knows the user's name.
-    life.story.push(Instant::from_millis(first), life.story.voice(life.story.user), None);
-    let slot = (end - first) / count as i64;
+    story.push(first.at_minute(*WAKING.start()), story.voice(story.user), None);
+    // Each event has a slot of its own among the waking minutes, which keeps them in order.
+    let (count, per_day) = (count as i64, WAKING.end() - WAKING.start());
+    let slot_start = |index| index * days * per_day / count;
+    let mut life = Life::new(story, count as usize);
     for index in 1..count {
-        let at = first + slot * index as i64 + life.story.dice.within(0..=slot - 1);
-        life.event(Instant::from_millis(at - at % MINUTE), index >= SHORT_LIFE);
+        let minute = life.story.dice.within(slot_start(index)..=slot_start(index + 1));
+        let at = first.plus(minute / per_day).at_minute(WAKING.start() + minute % per_day);
+        life.event(at, index >= SHORT_LIFE);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Calendar steps for story writing. Stories stay within a century of today, so none can fail.
 
+use std::ops::RangeInclusive;
+
 use chrono::{Datelike, Months, NaiveDate, TimeDelta};
 use longarc_timeline::Instant;
 
@@ -7,6 +9,8 @@ pub type Day = NaiveDate;
 
 pub const MINUTE: i64 = 60_000;
 pub const MINUTES_PER_DAY: i64 = 24 * 60;
+/// The minutes of the day in which events happen.
+pub const WAKING: RangeInclusive<i64> = 7 * 60..=22 * 60;
 
 pub fn day(year: i64, month: u32, day: u32) -> Day {
     Day::from_ymd_opt(year as i32, month, day).expect("stories use real dates")

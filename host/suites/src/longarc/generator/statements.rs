@@ -8,6 +8,7 @@ use longarc_timeline::{
 use super::days::{Day, Steps};
 use super::story::{Matter, Story, Voice};
 use super::vocabulary::{Name, RELATIONSHIP};
+use crate::longarc::narrator::fact_in;
 
 /// A fact that has been stated.
 #[derive(Clone, Copy)]
@@ -203,11 +204,7 @@ impl Story {
     }
 
     pub fn stated(&self, beat: usize) -> Option<&Fact> {
-        match self.beats[beat].statement.as_ref()? {
-            Statement::Fact(fact) => Some(fact),
-            Statement::Correction(correction) => Some(&correction.replacement),
-            _ => None,
-        }
+        self.beats[beat].statement.as_ref().and_then(fact_in)
     }
 
     /// The matter alone, or everything about its subject where that is not the user, whom all

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use longarc_timeline::{Instant, Role, Statement, Topic};
 
 use super::ask::Asked;
-use super::days::{Day, Steps, day};
+use super::days::{Day, Steps, WAKING, day};
 use super::vocabulary::{
     ASSISTANT, ATTRIBUTES, Attribute, EXTERNAL_SOURCES, Group, LOOKALIKES, NAMES, Name, Values,
 };
@@ -188,7 +188,7 @@ impl Story {
     }
 
     pub fn waking_hour(&mut self, day: Day) -> Instant {
-        day.at_minute(self.dice.within(7 * 60..=22 * 60))
+        day.at_minute(self.dice.within(WAKING))
     }
 
     pub fn wait_until(&mut self, day: Day) {

@@ -56,10 +56,9 @@ impl History {
         not_blank(&id, "event_id")?;
         let problem = if id.starts_with(UNDELIVERED) {
             format!("ids that start with {UNDELIVERED:?} are reserved; rename it")
-        } else if self.positions.contains_key(&id) {
+        } else if self.positions.insert(id.clone(), position).is_some() {
             format!("another event has the id {id:?}; rename one")
         } else {
-            self.positions.insert(id, position);
             return Ok(());
         };
         Err(Fault::new("event_id", problem))
@@ -152,11 +151,7 @@ fn needs_text() -> Fault {
 
 fn fact(entry: FactEntry, original: Option<&Fact>, speaker: &str, now: Instant) -> Checked<Fact> {
     let missing = |key| Fault::new("", format!("this fact has no `{key}`; add one"));
-    let confidence = entry.confidence.or(original.map(|it| it.confidence.into())).unwrap_or(100);
-    let Ok(confidence @ ..=100) = u8::try_from(confidence) else {
-        let problem = format!("{confidence} is not a confidence; use a whole number from 0 to 100");
-        return Err(Fault::new("confidence", problem));
-    };
+    let confidence = entry.confidence.as_ref().map(confidence).transpose()?;
     let fact = Fact {
         subject: (entry.subject)
             .unwrap_or_else(|| original.map_or(speaker, |it| &it.subject).to_owned()),
@@ -166,7 +161,7 @@ fn fact(entry: FactEntry, original: Option<&Fact>, speaker: &str, now: Instant) 
             .ok_or_else(|| missing("value"))?,
         valid_from: entry.valid_from.or(original.map(|it| it.valid_from)).unwrap_or(now),
         valid_to: entry.valid_to.unwrap_or(original.and_then(|it| it.valid_to)),
-        confidence,
+        confidence: confidence.or(original.map(|it| it.confidence)).unwrap_or(100),
         sensitivity: entry.sensitivity.or(original.map(|it| it.sensitivity)).unwrap_or_default(),
     };
     not_blank(&fact.subject, "subject")?;
@@ -179,6 +174,13 @@ fn fact(entry: FactEntry, original: Option<&Fact>, speaker: &str, now: Instant) 
         return Err(Fault::new("valid_to", problem));
     }
     Ok(fact)
+}
+
+/// Data-frame libraries write 80 as 80.0, which is fine. 0.8 is on another scale, and is not.
+fn confidence(number: &serde_json::Number) -> Checked<u8> {
+    let whole = number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..=100.0).contains(it));
+    let problem = || format!("{number} is not a confidence; use a whole number from 0 to 100");
+    whole.map(|it| it as u8).ok_or_else(|| Fault::new("confidence", problem()))
 }
 
 fn topic(topic: &Topic) -> Checked<()> {

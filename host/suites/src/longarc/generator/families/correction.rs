@@ -111,7 +111,8 @@ fn whose_to_correct(story: &mut Story) {
     );
     // Once the user has replaced it, the chain's current fact is no longer the source's own.
     let intruder = if own || story.dice.flip() { meddler } else { source };
-    story.correct(second).by(intruder).say();
+    let named = story.dice.pick(&[first, second]);
+    story.correct(named).by(intruder).say();
     let now = story.now();
     story.answers(
         now.ask(matter),

@@ -2,7 +2,7 @@
 
 use chrono::Datelike;
 use longarc_timeline::ConsentScope::Contact;
-use longarc_timeline::Topic;
+use longarc_timeline::{Instant, Topic};
 
 use super::{ANNIVERSARY, APPOINTMENT, Shapes};
 use crate::longarc::NO_CONTACT;
@@ -74,8 +74,11 @@ impl Story {
 /// Asks on `due` and on a day when nothing is, in the order of the calendar.
 fn due_and_not(story: &mut Story, date: Told, due: Day, other: Day, why: Why) {
     let grant = story.leave_to_contact(date.matter.subject, due.min(other));
+    // Acting reads everything at known-at, so an as-of that points elsewhere must change nothing.
+    let decoy = story.dice.pick(&[None, None, None, Some(due), Some(other)]);
     for today in [due.min(other), due.max(other)] {
-        let ask = story.during(today).ask(date.matter).act();
+        let now = story.during(today);
+        let ask = now.ask(date.matter).on(decoy.map_or(now.0, Instant::from)).act();
         if today == due {
             story.marks_the_day(ask, date, grant)
         } else {
