@@ -30,7 +30,7 @@ pub struct Args {
     /// Calibrate on this dataset's questions instead of a run's
     #[arg(long, value_name = "PATH", requires = "calibrate", conflicts_with = "run")]
     data: Option<PathBuf>,
-    /// Calibrate on at most N questions, spread evenly [default: 200]
+    /// Calibrate on at most N questions, spread over the families [default: 200]
     #[arg(long, value_name = "N", requires = "calibrate")]
     limit: Option<NonZeroUsize>,
     /// Print JSON instead of the tables

@@ -70,6 +70,11 @@ fn check_unedited(run: &RunFolder) -> Result<()> {
         "{} does not match the run's digest; restore it, or use `score` for edited predictions",
         run.path.join(PREDICTIONS).display()
     );
+    ensure!(
+        recording::digest(&run.recording_path())? == run.record.recording_digest,
+        "{} is missing or is not this run's; restore it",
+        run.recording_path().display()
+    );
     Ok(())
 }
 

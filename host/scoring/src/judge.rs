@@ -41,8 +41,10 @@ pub struct JudgeSettings {
 
 impl JudgeSettings {
     pub fn new(benchmark: Benchmark, models: Vec<String>, prompt: Option<&str>) -> Result<Self> {
-        let prompt_hash = Prompts::new(benchmark, prompt)?.hash;
-        Ok(Self { models, prompt_hash, prompt: prompt.map(str::to_owned) })
+        // How an editor ends lines and files must not make two prompts of one.
+        let prompt = prompt.map(|text| text.trim().replace("\r\n", "\n").replace('\r', "\n"));
+        let prompt_hash = Prompts::new(benchmark, prompt.as_deref())?.hash;
+        Ok(Self { models, prompt_hash, prompt })
     }
 }
 

@@ -54,6 +54,7 @@ fn mistakes_are_named_before_anything_is_sent() {
     scratch.write("key.toml", "[reader]\nname = 'm'\napi_key = 'sk-pasted'");
     scratch.write("type.toml", "\nreader = 'http://h/?key=sk-pasted#m'");
     scratch.write("newer.toml", "format = 2\nnovelty = true");
+    scratch.write("empty.toml", "# later\r");
     scratch.write("slotless.txt", "Is it right?");
     for (flags, phrase) in [
         ("--model URL", "URL#NAME"),
@@ -75,6 +76,7 @@ fn mistakes_are_named_before_anything_is_sent() {
         ("--model URL#m --recording key.toml", "not a database"),
         ("--models key.toml", "line 3: unknown field `api_key`"),
         ("--models type.toml", "line 2"),
+        ("--models empty.toml", "sets nothing"),
         ("--models newer.toml", "upgrade"),
         ("--judge-prompt slotless.txt", "needs a --judge"),
         ("--judge URL#j --judge-prompt slotless.txt", "{response}"),

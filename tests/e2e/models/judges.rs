@@ -103,7 +103,7 @@ fn touchstone_is_judged_with_its_own_prompt() {
         run_with(&Scratch::new(), "touchstone", |_| "慢慢", &["--judge", &endpoint.model("j")]);
     assert_eq!(run["metrics"]["judge_accuracy"], 0.5);
     let prompt = fs::read_to_string(sample("touchstone/data/judge_prompt.txt")).unwrap();
-    assert_eq!(endpoint.requests()[0].body["messages"][0]["content"], prompt);
+    assert_eq!(endpoint.requests()[0].body["messages"][0]["content"], prompt.trim());
 }
 
 #[test]
@@ -128,6 +128,18 @@ fn an_answer_cannot_leave_its_place_in_any_prompt() {
         fs::remove_file(scratch.path("prompt.txt")).unwrap();
         scratch.host(["verify", "run"]).succeeds();
     }
+}
+
+#[test]
+fn a_prompt_is_the_same_however_its_file_ends_its_lines() {
+    let endpoint = Scripted::replying([Response::text("yes")]);
+    let judge = ["--judge", &endpoint.model("j"), "--judge-prompt", "prompt.txt"];
+    let runs = ["{gold}\n{response}", "{gold}\r{response}\r\r"].map(|prompt| {
+        let scratch = Scratch::new();
+        scratch.write("prompt.txt", prompt);
+        run_with(&scratch, "locomo.json", locomo_answers, &judge)
+    });
+    assert_eq!(digests(&runs[0]), digests(&runs[1]));
 }
 
 #[test]

@@ -60,12 +60,29 @@ fn refuses_what_it_cannot_judge() {
     refused(&["run"], "--judge URL#NAME");
     refused(&["run", "--judge", "j", "--model", "m"], "never runs the adapter");
     refused(&["longarc", "--judge", "j"], "exact rules");
+    fs::remove_file(scratch.path("run/recording.sqlite")).unwrap();
+    refused(&["run", "--judge", "j"], "recording.sqlite is missing");
     scratch.write(
         "run/predictions.jsonl",
         scratch.read("run/predictions.jsonl").replace("No idea", "2021"),
     );
     refused(&["run", "--judge", "j"], "does not match the run's digest");
     assert!(!scratch.path("run/judgements").exists());
+}
+
+#[test]
+fn calibration_samples_every_family_of_data_that_alternates() {
+    let (scratch, endpoint) = (Scratch::new(), judges());
+    let mut data: Value =
+        serde_json::from_slice(&fs::read(sample("locomo.json")).unwrap()).unwrap();
+    let [answerable, adversarial] = [3, 4].map(|index| data[0]["qa"][index].clone());
+    data[0]["qa"] = json!([answerable, adversarial, answerable, adversarial]);
+    scratch.write("data.json", data.to_string());
+    let args = ["--calibrate", "--data", "data.json", "--limit", "2", "--json"];
+    let judge = ["judge", "--judge", &endpoint.model("kind")];
+    let report = scratch.host([&judge[..], &args].concat()).succeeds().json();
+    // Only the answerable one can be refused needlessly.
+    assert_eq!([&report["probes"][0]["n"], &report["probes"][3]["n"]], [2, 1]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ const FORMAT: u32 = 1;
 impl Config {
     /// Reads the text of a TOML file.
     pub fn parse(text: &str) -> Result<Self> {
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         // The parser's own report quotes the line, where someone may have pasted a key.
         let locate = |error: toml::de::Error| {
             let start = error.span().map_or(0, |span| span.start);
@@ -21,6 +22,7 @@ impl Config {
             anyhow!("line {line}: {message}")
         };
         let table: toml::Table = toml::from_str(text).map_err(locate)?;
+        ensure!(!table.is_empty(), "it sets nothing; fill it in, or drop --models");
         let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or_default();
         ensure!(
             format <= FORMAT.into(),

@@ -90,6 +90,19 @@ fn the_digest_follows_the_content_alone() {
     assert!(difference("ab", "ba").ends_with("in scenario s differs"));
 }
 
+/// If this fails, recordings that people have paid for no longer match.
+#[test]
+fn keys_and_digests_never_change() {
+    let endpoint = counting();
+    let setup = Setup::new(&endpoint);
+    let caller = setup.caller("run");
+    ask(&caller, "hi");
+    ask(&caller, "hi");
+    embed(&caller, &["hi"]).unwrap().unwrap();
+    let released = "b1deb7a63fe8009ed84d4a8857fea032c563b950c1dfae6e121ee35ace792dfa";
+    assert_eq!(digest(&setup.path("run")).unwrap(), released);
+}
+
 #[test]
 fn merged_shards_keep_their_own_replies_to_one_request() {
     let endpoint = counting();

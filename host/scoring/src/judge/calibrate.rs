@@ -49,13 +49,16 @@ pub struct ProbeResult {
 }
 
 impl Panel {
-    /// Probes at most `limit` of `questions`, spread evenly. Only their gold is used.
+    /// Probes at most `limit` of `questions`, spread over the families. Only their gold is used.
     pub fn calibrate(&self, questions: &[Score], limit: usize) -> Result<Calibration> {
         let count = limit.min(questions.len());
+        // In dataset order a stride could meet the same few families again and again.
+        let mut by_family: Vec<usize> = (0..questions.len()).collect();
+        by_family.sort_by_key(|&index| &questions[index].family);
         let mut calibration = Calibration { probes: Vec::new(), usage: Usage::default() };
         for probe in [Probe::Gold, Probe::Swapped, Probe::Vague, Probe::Refusal, Probe::Injection] {
             let (mut scores, predictions): (Vec<Score>, Vec<Prediction>) = (0..count)
-                .map(|step| step * questions.len() / count)
+                .map(|step| by_family[step * questions.len() / count])
                 .filter_map(|index| Some((questions[index].clone(), probe.of(questions, index)?)))
                 .unzip();
             if scores.is_empty() {

@@ -56,17 +56,13 @@ def describe_tokenizer(writer: gguf.GGUFWriter) -> None:
 def widen(tensor: dict[str, Any]) -> NDArray[np.float32]:
     """NumPy has no bfloat16, which is the upper half of a float32."""
     if tensor["dtype"] != "BF16":
-        sys.exit(
-            f"{REPOSITORY} now has {tensor['dtype']} weights, and BF16 was expected"
-        )
+        sys.exit(f"{REPOSITORY} now has {tensor['dtype']} weights, and BF16 was expected")
     bits = np.frombuffer(tensor["data"], "<u2").astype(np.uint32) << 16
     weights: NDArray[np.float32] = bits.view(np.float32).reshape(tensor["shape"])
     return weights
 
 
-def pair_rotated_rows(
-    weights: NDArray[np.float32], head_size: int
-) -> NDArray[np.float32]:
+def pair_rotated_rows(weights: NDArray[np.float32], head_size: int) -> NDArray[np.float32]:
     """Transformers pairs rows half a head apart, where llama.cpp pairs neighbours."""
     within_head = np.arange(head_size).reshape(2, -1).T.ravel()
     heads = np.arange(0, len(weights), head_size)
