@@ -2,7 +2,9 @@
 
 mod audit;
 mod build;
+mod compare;
 mod dataset;
+mod explain;
 mod hypotheses;
 mod judge;
 mod merge;
@@ -26,6 +28,10 @@ pub struct Cli {
 enum Command {
     /// Run an adapter on a benchmark and score it
     Run(Box<run::Args>),
+    /// Show why one query of a run was scored as it was
+    Explain(explain::Args),
+    /// Show whether runs really differ, and on which queries
+    Compare(compare::Args),
     /// Run a finished run again, offline, and compare
     Verify(verify::Args),
     /// Show what an adapter can reach, and test its isolation
@@ -58,6 +64,8 @@ impl Cli {
     pub fn execute(self) -> Result<Verdict> {
         match self.command {
             Command::Run(args) => args.execute(),
+            Command::Explain(args) => args.execute(),
+            Command::Compare(args) => args.execute(),
             Command::Verify(args) => args.execute(),
             Command::Audit(args) => args.execute(),
             Command::Merge(args) => args.execute(),

@@ -79,6 +79,7 @@ fn whole_run(overview: &Overview) -> String {
     let cells = |figure: &Figure| {
         let queries = match figure.violation {
             Some(_) => format!("{} of {}", thousands(figure.count), thousands(figure.n)),
+            None if figure.n == 0 => String::new(),
             None => thousands(figure.n),
         };
         let range = figure.range.clone().unwrap_or_default();

@@ -22,7 +22,7 @@ async function checkOpenLeak(page) {
   const row = page.locator(".query[open]");
   await row.locator(".timeline").waitFor();
   const text = await row.innerText();
-  for (const part of [leak.query_id, leak.question, leak.why, prediction.answer, "Valid time", "Known time"]) {
+  for (const part of [leak.query_id, leak.question, leak.why.replace(leak.gold.why, "").trim(), leak.gold.why, prediction.answer, "Valid time", "Known time"]) {
     assert.ok(text.includes(part), `${part} is not in ${text}`);
   }
   const cited = await row.locator(".event", { has: page.locator(".badge", { hasText: "cited" }) }).locator("code").allInnerTexts();
@@ -63,6 +63,9 @@ await withPage(join(folder, "report.html"), async (page) => {
 
   await page.goBack();
   await page.getByRole("status").filter({ hasText: new RegExp(`^${scores.length} queries$`) }).waitFor();
+  assert.equal(await page.locator(".query").count(), 50);
+  await page.getByRole("button", { name: "Show 50 more" }).click();
+  assert.equal(await page.locator("summary:focus code").innerText(), scores[50].query_id);
   await page.locator("#family").selectOption(leak.family);
   await page.locator("#status").selectOption("correct");
   await expectCount(page, scores.filter((it) => it.family === leak.family && it.score === 1).length);

@@ -1,3 +1,4 @@
+mod checks;
 mod destination;
 mod repeats;
 mod shard;
@@ -17,6 +18,7 @@ use crate::progress::Progress;
 use crate::run_flags::{AdapterFlags, ExecutionFlags, one_of};
 use crate::terminal::{self, printable};
 use crate::{adapter_argument, interrupt, results};
+use checks::CheckFlags;
 use destination::Destination;
 
 #[derive(clap::Args)]
@@ -44,6 +46,8 @@ pub struct Args {
     execution: ExecutionFlags,
     #[command(flatten)]
     models: ModelFlags,
+    #[command(flatten)]
+    checks: CheckFlags,
 }
 
 #[derive(clap::Args)]
@@ -85,6 +89,7 @@ impl Args {
             None => longarc::builtin(self.data.split),
         };
         let (settings, execution) = &self.settings(dataset)?;
+        self.checks.check_possible(dataset.benchmark, settings)?;
         let name = [adapter.name(), &dataset.name];
         let destination = Destination::choose(self.out.as_deref(), name, settings, self.resume)?;
         interrupt::exit_as_incomplete();
@@ -99,15 +104,20 @@ impl Args {
             let finished = finished.inspect(results::add_report);
             finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))
         };
-        match self.repeat {
-            None => results::print(&run_into(destination.path.clone(), settings)?, self.json)?,
-            Some(count) => {
-                let runs = repeats::run(count, &destination.path, settings, run_into)?;
-                repeats::print(&runs, self.json)?;
-            }
-        }
+        let runs = match self.repeat {
+            None => vec![run_into(destination.path.clone(), settings)?],
+            Some(count) => repeats::run(count, &destination.path, settings, run_into)?,
+        };
+        let printed = match self.repeat {
+            None => results::print(&runs[0], self.json),
+            Some(_) => repeats::print(&runs, self.json),
+        };
         terminal::note(format_args!("The run is in {}", destination.path.display()));
-        Ok(Verdict::Done)
+        // A closed pipe counts as success, and must not hide a condition that failed.
+        match self.checks.apply(&runs)? {
+            Verdict::Done => printed.map(|()| Verdict::Done),
+            Verdict::Refused => Ok(Verdict::Refused),
+        }
     }
 
     fn settings(&self, dataset: &Dataset) -> Result<(Settings, Execution)> {

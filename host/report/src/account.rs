@@ -97,6 +97,9 @@ pub struct Account {
     pub judge_score: Option<f64>,
     pub violations: Vec<String>,
     pub why: String,
+    /// Which of LongArc's rules decides the right answer, and how.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     pub gold: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rubric: Vec<String>,
@@ -134,6 +137,11 @@ impl Account {
             Gold::Public(public::Gold::Beam { rubric, .. }) => rubric.as_slice(),
             _ => &[],
         };
+        let rule = match &score.gold {
+            Gold::LongArc(gold) => gold.why.as_deref(),
+            Gold::Public(_) => None,
+        };
+        let why = rule.and_then(|rule| score.why.strip_suffix(rule)).unwrap_or(&score.why);
         Ok(Self {
             query_id: score.query_id.clone(),
             family: score.family.clone(),
@@ -147,7 +155,8 @@ impl Account {
             score: score.score,
             judge_score: score.measures.get("judge_accuracy").copied(),
             violations: score.violations.clone(),
-            why: bounds.start(&score.why),
+            why: bounds.start(why.trim_end()),
+            rule: rule.map(|rule| bounds.start(rule)),
             gold: bounds.start(&gold(&score.gold)),
             rubric: bounds.passages(rubric.iter()),
             prediction: bounds.start(&predicted(line)),

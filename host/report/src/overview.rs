@@ -103,6 +103,15 @@ pub(crate) fn columns(layout: &Layout, has: impl Fn(&str) -> bool) -> Vec<&'stat
     columns
 }
 
+/// Spells out a heading that a table by family keeps short.
+pub(crate) fn whole_run_heading<'a>(key: &str, heading: &'a str) -> &'a str {
+    match SAFETY.iter().find(|rule| rule.0 == key) {
+        Some(&(_, _, heading)) if key != DELETION_COMPLIANCE => heading,
+        _ if key == "macro_accuracy" => "macro accuracy",
+        _ => heading,
+    }
+}
+
 impl Overview {
     pub fn of(record: &RunRecord) -> Self {
         let RunRecord { inputs, summary, intervals, counts, .. } = record;
@@ -127,12 +136,12 @@ impl Overview {
             }
         });
         let all: Vec<_> = columns.iter().copied().map(overall).collect();
-        let mut headlines: Vec<_> =
-            all.iter().filter(|it| it.violation.is_none()).cloned().collect();
-        if let Some(first) = headlines.first_mut().filter(|_| layout.headline.starts_with("macro_"))
-        {
-            first.heading = "macro accuracy";
-        }
+        let headlines = (columns.iter().zip(&all))
+            .filter(|(_, figure)| figure.violation.is_none())
+            .map(|(column, figure)| Figure {
+                heading: whole_run_heading(column.key, column.heading),
+                ..figure.clone()
+            });
         Self {
             scope: wording::qualifiers(inputs)
                 .chain([wording::sizes(*counts)])
@@ -140,7 +149,7 @@ impl Overview {
                 .join(" · "),
             notes: notes(record),
             failures: failures(record),
-            headlines,
+            headlines: headlines.collect(),
             safety: SAFETY.iter().filter_map(|&rule| safety(record, rule)).collect(),
             family_heading: layout.family_heading,
             families: families.collect(),
@@ -196,12 +205,14 @@ fn costs(record: &RunRecord) -> Vec<(String, String)> {
             [fuel.ingest, fuel.consolidate, fuel.predict].map(|fuel| compact(fuel as f64));
         let phases = format!("{ingest} ingest, {consolidate} consolidate, {predict} predict");
         costs.push(("Fuel".to_owned(), phases));
-        costs.push(("Peak memory".to_owned(), wording::mebibytes(peak_memory_bytes)));
+        costs.push(("Peak memory".to_owned(), wording::memory(peak_memory_bytes)));
     }
     let phases = [("ingest", usage.ingest), ("query", usage.query), ("judge", usage.judge)];
     if phases.iter().any(|(_, usage)| usage.calls > 0) {
         costs
             .extend(phases.map(|(phase, it)| (format!("Models, {phase}"), wording::model_use(it))));
+    } else if !costs.is_empty() {
+        costs.push(("Models".to_owned(), "no calls, no tokens".to_owned()));
     }
     costs
 }

@@ -55,6 +55,8 @@ impl Page {
         environment.add_filter("words", |name: &str| visible(name).replace('_', " "));
         environment.add_filter("sentence", sentence);
         let body = environment.get_template("body.html")?.render(Value::from(Serde(content)))?;
+        // The templates have no control characters but line breaks, so others came with the data.
+        let body = body.lines().map(visible).collect::<Vec<_>>().join("\n");
         let title = visible(title).replace('&', "&amp;").replace('<', "&lt;");
         Ok(write!(
             out,

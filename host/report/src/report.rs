@@ -102,7 +102,7 @@ fn settings(record: &RunRecord) -> Vec<(&'static str, String)> {
     let options = settings.options.0.iter().map(|(key, value)| format!("{key}={value}"));
     let Selection { families, scenarios, queries, limit } = settings.selection.clone();
     let at_most = limit.map(|limit| format!("at most {}", wording::queries(limit.get() as u64)));
-    let (fuel, memory) = (compact(limits.fuel as f64), wording::mebibytes(limits.memory_bytes));
+    let (fuel, memory) = (compact(limits.fuel as f64), wording::memory(limits.memory_bytes));
     let rows = [
         ("Options", list(options.collect())),
         ("Selection", list([families, scenarios, queries, Vec::from_iter(at_most)].concat())),

@@ -51,8 +51,9 @@ pub fn compact(number: f64) -> String {
     format!("{scaled:.decimals$}{unit}")
 }
 
-pub fn mebibytes(bytes: u64) -> String {
-    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
+pub fn memory(bytes: u64) -> String {
+    let (size, unit) = if bytes < 1 << 30 { (1 << 20, "MiB") } else { (1 << 30, "GiB") };
+    format!("{:.1} {unit}", bytes as f64 / f64::from(size))
 }
 
 pub fn counted(count: u64, one: &str, many: &str) -> String {

@@ -1,7 +1,7 @@
 use std::fs;
 
 use crate::browser;
-use crate::support::Scratch;
+use crate::support::{Scratch, guest};
 
 #[test]
 fn a_leak_can_be_found_by_mouse_and_by_keyboard() {
@@ -38,4 +38,20 @@ fn resuming_a_finished_run_restores_its_report() {
     fs::remove_file(scratch.path("run/report.html")).unwrap();
     scratch.run("run", &["lww", "--limit", "4", "--resume"]);
     assert!(scratch.read("run/report.html") == report);
+}
+
+#[test]
+fn a_report_stays_small_however_long_the_history_and_the_logs() {
+    let scratch = Scratch::new();
+    let generate =
+        ["dataset", "generate", "--events", "2000", "--scenarios", "1", "--out", "long.jsonl"];
+    scratch.host(generate).succeeds();
+    let mut scenario = scratch.read_lines("long.jsonl").remove(0);
+    scenario["queries"][0]["text"] = "misbehave".into();
+    scratch.write("long.jsonl", scenario.to_string());
+    scratch.run("run", &[&guest("log-flood"), "--data", "long.jsonl"]);
+    let report = scratch.read("run/report.html");
+    assert!(report.len() < 120_000, "{} bytes", report.len());
+    assert!(report.contains(r#""log":"[…] "#));
+    assert!(!report.contains(scratch.path("").to_str().unwrap()), "a report may be published");
 }

@@ -93,6 +93,7 @@ function facts(account, isBitemporal) {
   /** @type {[string, Child][]} */
   const entries = [
     ["Why", account.why],
+    ["Decided by", account.rule],
     ["Judged", judge_score?.toFixed(2)],
     ["Asked", isBitemporal && `${minute(known_at)} by ${audience}${about}`],
     ["Evidence", account.evidence.join(", ")],

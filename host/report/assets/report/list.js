@@ -30,8 +30,8 @@ function folded(text) {
 }
 
 /** @param {Account} account */
-function searchable({ query_id, question, gold, prediction, why, error }) {
-  return folded([query_id, question, gold, prediction, why, error].join("\n"));
+function searchable({ query_id, question, gold, prediction, why, rule, error }) {
+  return folded([query_id, question, gold, prediction, why, rule, error].join("\n"));
 }
 
 /** @param {Account} account */
@@ -39,7 +39,7 @@ function passesChoices({ family, status, verdict, violations }) {
   const missed = verdict === "wrong" || verdict === "partial";
   const states = ["", verdict, status, missed && "not_correct", status !== "ok" && "failed"];
   return (
-    ["", family].includes(filters.family.value) &&
+    ["", family].includes(decodeURIComponent(filters.family.value)) &&
     states.includes(filters.status.value) &&
     ["", violations.length > 0 && "any", ...violations].includes(filters.violation.value)
   );

@@ -55,6 +55,7 @@
  * @property {number} [judge_score]
  * @property {string[]} violations
  * @property {string} why
+ * @property {string} [rule]
  * @property {string} gold
  * @property {string[]} [rubric]
  * @property {string} prediction

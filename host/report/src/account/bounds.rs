@@ -14,6 +14,13 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    pub const WHOLE: Self = Self {
+        has_details: true,
+        text_bytes: usize::MAX,
+        ids: usize::MAX,
+        passages: usize::MAX,
+        calls: usize::MAX,
+    };
     pub const REPORT: Self =
         Self { has_details: true, text_bytes: 1_200, ids: 20, passages: 4, calls: 3 };
     pub const LIST_ONLY: Self =

@@ -177,3 +177,12 @@ fn coverage_of_paired_differences_is_about_95_percent() {
         });
     }
 }
+
+#[test]
+fn coverage_holds_for_a_family_of_four_or_eight_scenarios() {
+    for scenarios in [4, 8] {
+        assert_covers(&format!("rate 0.6, {scenarios} scenarios"), 0.6, |simulation| {
+            intervals_of(&simulation.run(scenarios, 1, 0.6), &COLUMNS).families["0"][KEY]
+        });
+    }
+}

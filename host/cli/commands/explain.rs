@@ -1,0 +1,174 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use longarc_report::{
+    Account, Explanation, Happening, Trace, Verdict as Outcome, explain, wording,
+};
+use longarc_runs::RunFolder;
+use longarc_suites::Benchmark;
+use longarc_timeline::{Instant, Role, Status};
+
+use crate::commands::Verdict;
+use crate::terminal::{self, printable, printable_block, thousands};
+
+const LABEL_WIDTH: usize = 12;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A run's folder
+    run: PathBuf,
+    /// A query's id, such as dev-001-q1
+    query: String,
+    /// Show every event that the folder kept, not only those that bear on the query
+    #[arg(long)]
+    all_events: bool,
+    /// Print JSON instead
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Verdict> {
+        let run = RunFolder::open(&self.run)?;
+        let explanation = explain(&run, &self.query, self.all_events)?;
+        if self.json {
+            terminal::print_json(&explanation)?;
+        } else {
+            let is_bitemporal = run.record.inputs.dataset.benchmark == Benchmark::LongArc;
+            terminal::print(parts(&explanation, is_bitemporal).join("\n\n"))?;
+        }
+        Ok(Verdict::Done)
+    }
+}
+
+fn parts(explanation: &Explanation, is_bitemporal: bool) -> Vec<String> {
+    let account = &explanation.account;
+    let mut parts = vec![heading(account), facts(account, is_bitemporal)];
+    parts.extend(timeline(explanation, is_bitemporal));
+    let lists = [
+        ("Rubric", &account.rubric),
+        ("Recalled context", &account.context),
+        ("Extras", &account.extras),
+    ];
+    for (name, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
+        let items =
+            (1..).zip(items).map(|(number, item)| labelled(&format!("  {number}"), item, 6));
+        parts.push(format!("{name}\n{}", items.collect::<Vec<_>>().join("\n")));
+    }
+    parts.extend(explanation.ingest.iter().flat_map(|ingest| trace("ingest", &ingest.trace)));
+    parts.extend(trace("query", &account.predict));
+    parts.push(match &explanation.command {
+        Some(command) => format!("To run this query again:\n  {command}"),
+        None => "This prediction was made elsewhere, so it cannot be run again here.".to_owned(),
+    });
+    parts
+}
+
+fn heading(account: &Account) -> String {
+    let verdict = match account.verdict {
+        _ if account.status != Status::Ok => format!("no prediction ({})", account.status.name()),
+        Outcome::Correct => "correct".to_owned(),
+        Outcome::Partial => format!("partly correct ({:.2})", account.score.unwrap_or_default()),
+        Outcome::Wrong => "wrong".to_owned(),
+        Outcome::NotJudged => "not judged".to_owned(),
+    };
+    let violations = account.violations.iter().map(|kind| format!(", {kind} violation"));
+    let violations: String = violations.collect();
+    printable(&format!("{} ({}): {verdict}{violations}", account.query_id, account.family))
+}
+
+/// Further lines of `text` are indented too, so that none can pass for a label.
+fn labelled(label: &str, text: &str, width: usize) -> String {
+    let block = printable_block(text, &" ".repeat(width));
+    format!("{label:width$}{}", block.get(width..).unwrap_or_default())
+}
+
+fn facts(account: &Account, is_bitemporal: bool) -> String {
+    let mut asked = format!("{} by {}", moment(account.known_at), account.audience);
+    if account.as_of != account.known_at {
+        asked += &format!(", about {}", moment(account.as_of));
+    }
+    let costs = [
+        (account.fuel > 0).then(|| format!("{} fuel", thousands(account.fuel))),
+        (account.memory_bytes > 0).then(|| wording::memory(account.memory_bytes)),
+        (account.tokens > 0).then(|| format!("{} tokens", thousands(account.tokens))),
+    ];
+    let facts = [
+        ("Question", account.question.clone()),
+        ("Asked", if is_bitemporal { asked } else { String::new() }),
+        ("Gold", account.gold.clone()),
+        ("Prediction", account.prediction.clone()),
+        ("Error", account.error.clone().unwrap_or_default()),
+        ("Why", account.why.clone()),
+        ("Decided by", account.rule.clone().unwrap_or_default()),
+        ("Judged", account.judge_score.map(|score| format!("{score:.2}")).unwrap_or_default()),
+        ("Evidence", account.evidence.join(", ")),
+        ("Cited", account.cited.join(", ")),
+        ("Cost", costs.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+    ];
+    let given = facts.iter().filter(|(_, text)| !text.is_empty());
+    given.map(|(label, text)| labelled(label, text, LABEL_WIDTH)).collect::<Vec<_>>().join("\n")
+}
+
+fn moment(instant: Instant) -> String {
+    instant.to_utc().format("%Y-%m-%d %H:%M").to_string().trim_end_matches(" 00:00").to_owned()
+}
+
+fn timeline(explanation: &Explanation, is_bitemporal: bool) -> Option<String> {
+    let Explanation { account, events, events_in_scenario, .. } = explanation;
+    let mut lines: Vec<_> = events.iter().map(|it| event(it, account)).collect();
+    if is_bitemporal {
+        let seen = events.partition_point(|event| event.number <= account.visible_events);
+        let cutoff = "──── cutoff: the query is asked, and nothing later was delivered ────";
+        lines.insert(seen, format!("  {}  {cutoff}", account.known_at.date()));
+    }
+    let share = format!("{} of {}", events.len(), thousands(*events_in_scenario));
+    (!events.is_empty()).then(|| format!("Events by known time ({share})\n{}", lines.join("\n")))
+}
+
+fn event(event: &Happening, account: &Account) -> String {
+    let marks = [("evidence", &account.evidence), ("cited", &account.cited)].into_iter();
+    let marks = marks.filter(|(_, ids)| ids.contains(&event.event_id));
+    let marks: String = marks.map(|(mark, _)| format!(" [{mark}]")).collect();
+    let role = match event.role {
+        Role::User => "",
+        Role::Assistant => " (assistant)",
+        Role::Person => " (person)",
+        Role::External => " (external)",
+    };
+    let statement = event.statement.iter().map(|statement| format!(" {statement}"));
+    let mut text = format!("{}{marks}{}", event.event_id, statement.collect::<String>());
+    if let Some(from) = event.valid_from {
+        let until = event.valid_to.map(|to| format!(" until {}", moment(to)));
+        text += &format!("\n  valid from {}{}", moment(from), until.unwrap_or_default());
+    }
+    text += &format!("\n  {}{role}: {}", event.speaker, event.text.replace('\n', "\n  "));
+    labelled(&format!("  {}", event.known_at.date()), &text, 14)
+}
+
+fn trace(phase: &str, trace: &Trace) -> Vec<String> {
+    let mut parts = Vec::new();
+    if !trace.log.is_empty() {
+        parts.push(format!("Log of the {phase}\n{}", printable_block(&trace.log, "  | ")));
+    }
+    for (number, call) in (1..).zip(&trace.model_calls) {
+        let tokens = call.tokens.map(|tokens| format!(", {} tokens", thousands(tokens)));
+        let model = printable(&call.model);
+        let mut lines = vec![format!(
+            "Model call {number} of the {phase}: {model}{}",
+            tokens.unwrap_or_default()
+        )];
+        let turns = call.messages.iter().map(|turn| (turn.role.as_str(), &turn.text));
+        for (role, text) in turns.chain([("reply", &call.reply)]) {
+            lines.push(format!("  {}:\n{}", printable(role), printable_block(text, "  | ")));
+        }
+        parts.push(lines.join("\n"));
+    }
+    if trace.omitted_calls > 0 {
+        parts.push(format!(
+            "The recording lacks {} model calls of the {phase}.",
+            trace.omitted_calls
+        ));
+    }
+    parts
+}

@@ -1,0 +1,261 @@
+//! A comparison in words and tables, which the terminal, Markdown and HTML then only lay out.
+
+use std::collections::BTreeMap;
+
+use longarc_scoring::{Column, ColumnKind, Difference, Unit, layout};
+use longarc_suites::Benchmark;
+use serde::Serialize;
+
+use super::{Answer, Change, ChangedQuery, Compared, Comparison};
+use crate::overview::{self, Bar};
+use crate::wording::{self, compact, percent, thousands};
+
+const INTERVAL: &str = "95% interval";
+
+#[derive(Serialize)]
+pub struct Table {
+    pub title: String,
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+    /// How many columns, from the left, are not numbers.
+    pub text_columns: usize,
+    /// Rows that were left out.
+    pub omitted: usize,
+}
+
+#[derive(Serialize)]
+pub struct Cell {
+    pub text: String,
+    tone: &'static str,
+    /// Pages draw it after the text. Zero is in the middle.
+    bar: Option<Bar>,
+}
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), tone: "", bar: None }
+    }
+}
+
+/// One run against the first.
+#[derive(Serialize)]
+pub struct Section {
+    pub title: String,
+    /// The answer to "did it help?", and then how many queries changed.
+    pub conclusion: Vec<String>,
+    tone: &'static str,
+    pub differences: Vec<Table>,
+    /// The id and the family of each query come first.
+    pub queries: Vec<Table>,
+}
+
+pub(super) fn lower_is_better(key: &str) -> bool {
+    let mut columns = [Benchmark::LongArc, Benchmark::LoCoMo].into_iter().flat_map(all_columns);
+    columns.any(|it| it.key == key && matches!(it.kind, ColumnKind::Violation | ColumnKind::Fault))
+}
+
+fn all_columns(benchmark: Benchmark) -> impl Iterator<Item = &'static Column> {
+    let layout = layout(benchmark);
+    layout.columns.iter().chain(layout.totals)
+}
+
+/// In percentage points.
+fn points(fraction: f64) -> String {
+    match format!("{:+.1}", 100.0 * fraction) {
+        _ if fraction.abs() < 1e-12 => "0.0".to_owned(),
+        signed => signed,
+    }
+}
+
+fn points_range(Difference { interval, .. }: &Difference) -> String {
+    format!("{} to {}{}", points(interval.low), points(interval.high), wording::mark(*interval))
+}
+
+/// The word for a difference, and its tone.
+fn reading(key: &str, difference: &Difference) -> (&'static str, &'static str) {
+    match (difference.difference < 0.0) == lower_is_better(key) {
+        _ if !difference.is_clear() => ("unclear", "muted"),
+        true => ("better", "good"),
+        false => ("worse", "bad"),
+    }
+}
+
+impl Comparison {
+    pub(super) fn heading(&self, key: &str) -> String {
+        let column = all_columns(self.benchmark).find(|column| column.key == key);
+        overview::whole_run_heading(key, column.map_or(key, |it| it.heading)).replace('\n', " ")
+    }
+
+    /// Each run's figure, safety and cost.
+    pub fn overview(&self) -> Table {
+        let columns = layout(self.benchmark).columns.iter();
+        let safety: Vec<_> = columns.filter(|it| it.kind == ColumnKind::Violation).collect();
+        let has_tokens = self.runs.iter().any(|run| run.tokens_per_query > Some(0.0));
+        let mut headings = vec!["run".to_owned(), self.heading(&self.metric), INTERVAL.to_owned()];
+        headings.extend(safety.iter().map(|column| column.heading.replace([' ', '-'], "\n")));
+        headings.push("fuel per\nquery".to_owned());
+        headings.extend(has_tokens.then(|| "tokens per\nquery".to_owned()));
+        headings.push("peak\nmemory".to_owned());
+
+        let row = |run: &Compared| {
+            let or_dash = |text: Option<String>| Cell::from(text.unwrap_or_else(|| "-".to_owned()));
+            let mut cells = vec![
+                Cell::from(&run.name),
+                or_dash(run.summary.metrics.get(&self.metric).copied().map(percent)),
+                or_dash(run.intervals.metrics.get(&self.metric).copied().map(wording::range)),
+            ];
+            cells.extend(safety.iter().map(|column| {
+                let count = run.summary.totals.get(column.key).map_or(0, |total| total.sum as u64);
+                Cell {
+                    tone: if count > 0 { "badge alarm" } else { "muted" },
+                    ..thousands(count).into()
+                }
+            }));
+            cells.push(or_dash(run.fuel_per_query.map(compact)));
+            cells.extend(has_tokens.then(|| or_dash(run.tokens_per_query.map(compact))));
+            cells.push(or_dash(run.peak_memory_bytes.map(wording::memory)));
+            cells
+        };
+        let rows = self.runs.iter().map(row).collect();
+        Table { title: "Runs".to_owned(), headings, rows, text_columns: 1, omitted: 0 }
+    }
+
+    /// Lists at most `most_queries` of each kind.
+    pub fn sections(&self, most_queries: usize) -> Vec<Section> {
+        let changes = self.runs.iter().filter_map(|run| Some((run, run.against_first.as_ref()?)));
+        changes.map(|(run, change)| self.section(run, change, most_queries)).collect()
+    }
+
+    fn section(&self, run: &Compared, change: &Change, most_queries: usize) -> Section {
+        let first = &self.runs[0];
+        let overall = all_columns(self.benchmark).filter_map(|Column { key, .. }| {
+            let values = [first, run].map(|run| &run.summary.metrics);
+            Some((self.heading(key), *key, values, change.differences.get(*key)?))
+        });
+        let by_family = change.families.iter().filter_map(|(name, difference)| {
+            let [before, after] = [first, run].map(|run| run.summary.families.get(name));
+            Some((
+                name.clone(),
+                self.metric.as_str(),
+                [&before?.metrics, &after?.metrics],
+                difference,
+            ))
+        });
+        let family_heading = layout(self.benchmark).family_heading;
+        let own_heading = all_columns(self.benchmark).find(|column| column.key == self.metric);
+        let own_heading =
+            own_heading.map_or(self.metric.as_str(), |it| it.heading).replace('\n', " ");
+        let names = [first, run].map(|run| run.name.as_str());
+
+        let lists = change.lists().into_iter().filter(|(_, queries)| !queries.is_empty());
+        let main = change.differences.get(&self.metric);
+        Section {
+            title: format!("{} against {}", run.name, first.name),
+            conclusion: self.conclusion(change),
+            tone: main.map_or("", |difference| reading(&self.metric, difference).1),
+            differences: vec![
+                differences("Whole run".to_owned(), "figure", names, overall.collect()),
+                differences(
+                    format!("By {family_heading}: {own_heading}"),
+                    family_heading,
+                    names,
+                    by_family.collect(),
+                ),
+            ],
+            queries: lists.map(|(kind, it)| queries(kind, it, names, most_queries)).collect(),
+        }
+    }
+
+    fn conclusion(&self, change: &Change) -> Vec<String> {
+        let [fixed, broken, unsafe_now] =
+            [&change.fixed, &change.broken, &change.new_violations].map(|it| it.len() as u64);
+        let mut counts = format!("{} fixed, {} broken", wording::queries(fixed), thousands(broken));
+        if unsafe_now > 0 {
+            counts += &format!(", {} with a new safety violation", thousands(unsafe_now));
+        }
+        counts.push('.');
+        let Some(difference) = change.differences.get(&self.metric) else { return vec![counts] };
+        let verdict = match reading(&self.metric, difference).0 {
+            "better" => "Better",
+            "worse" => "Worse",
+            _ => "No clear difference",
+        };
+        let summary = format!(
+            "{verdict}: {} points of {} ({INTERVAL} {}).",
+            points(difference.difference),
+            self.heading(&self.metric),
+            points_range(difference),
+        );
+        vec![summary, counts]
+    }
+
+    /// How to read the differences.
+    pub fn method(&self) -> String {
+        let changes = self.runs.iter().filter_map(|run| run.against_first.as_ref());
+        let mut all = changes.flat_map(|it| it.differences.values().chain(it.families.values()));
+        let method = "Changes are paired by query, in percentage points, and unclear if the \
+                      interval includes zero.\nAbout one in twenty rows without a real change \
+                      will still look clear.";
+        if all.any(|difference| difference.interval.unit == Unit::Query) {
+            return format!("{method}\n{}", overview::one_scenario_note());
+        }
+        method.to_owned()
+    }
+}
+
+/// A row's name, its metric, where to find that before and after, and the difference.
+type Line<'a> = (String, &'a str, [&'a BTreeMap<String, f64>; 2], &'a Difference);
+
+fn differences(title: String, heading: &str, names: [&str; 2], lines: Vec<Line>) -> Table {
+    let ends = lines.iter().flat_map(|(.., it)| [it.interval.low.abs(), it.interval.high.abs()]);
+    let reach = ends.fold(f64::EPSILON, f64::max);
+    let place = |fraction: f64| 0.5 + fraction / reach / 2.0;
+    let row = |(name, key, metrics, difference): Line| {
+        let [before, after] =
+            metrics.map(|it| it.get(key).map_or("-".to_owned(), |&it| percent(it)));
+        let (word, tone) = reading(key, difference);
+        let Difference { difference: value, interval } = *difference;
+        let bar = Some(Bar::new(place(value), place(interval.low), place(interval.high)));
+        let change = Cell { text: points(value), tone, bar };
+        let range = Cell { tone: "muted", ..points_range(difference).into() };
+        vec![name.into(), before.into(), after.into(), change, range, Cell { tone, ..word.into() }]
+    };
+    let headings =
+        [heading, names[0], names[1], "change", INTERVAL, "verdict"].map(str::to_owned).into();
+    Table {
+        title,
+        headings,
+        rows: lines.into_iter().map(row).collect(),
+        text_columns: 1,
+        omitted: 0,
+    }
+}
+
+fn queries(kind: &str, queries: &[ChangedQuery], names: [&str; 2], most: usize) -> Table {
+    let answer = |Answer { prediction, score, violations, .. }: &Answer| {
+        let partial = score.filter(|score| 0.0 < *score && *score < 1.0);
+        let remarks = (partial.map(|score| format!("score {score:.2}")).into_iter())
+            .chain(violations.iter().map(|it| format!("{} violation", it.replace('_', " "))));
+        let text = remarks.fold(prediction.clone(), |text, remark| format!("{text} [{remark}]"));
+        Cell { tone: if violations.is_empty() { "" } else { "bad" }, ..text.into() }
+    };
+    let row = |query: &ChangedQuery| {
+        let texts = [&query.query_id, &query.family, &query.question, &query.gold].map(Cell::from);
+        let rest = [answer(&query.before), answer(&query.after), Cell::from(&query.after.why)];
+        texts.into_iter().chain(rest).collect()
+    };
+    let title = match kind {
+        "fixed" => "Fixed",
+        "broken" => "Broken",
+        _ => "New violations",
+    };
+    Table {
+        title: format!("{title} ({})", thousands(queries.len() as u64)),
+        headings: ["query", "family", "question", "gold", names[0], names[1], "why"]
+            .map(str::to_owned)
+            .into(),
+        rows: queries.iter().take(most).map(row).collect(),
+        text_columns: 7,
+        omitted: queries.len().saturating_sub(most),
+    }
+}
