@@ -57,22 +57,22 @@ fn tables(record: &RunRecord, overview: &Overview) -> String {
     parts.join("\n\n")
 }
 
+/// Only the first figure has room for its interval. `run.json` has them all.
 fn by_family(overview: &Overview) -> String {
     let cells = |row: &Row| {
-        let mut cells = vec![row.name.clone(), thousands(row.n)];
-        cells.extend(row.figures.iter().map(|figure| match figure.violation {
+        let mut values = row.figures.iter().map(|figure| match figure.violation {
             Some(_) => thousands(figure.count),
             None if figure.n == 0 || figure.n == row.n => figure.value.clone(),
             None => format!("{} of {}", figure.value, thousands(figure.n)),
-        }));
-        cells.insert(3, row.figures.first().and_then(|it| it.range.clone()).unwrap_or_default());
-        cells
+        });
+        let range = row.figures.first().and_then(|figure| figure.range.clone());
+        let first = [Some(row.name.clone()), Some(thousands(row.n)), values.next(), range];
+        first.map(Option::unwrap_or_default).into_iter().chain(values).collect()
     };
-    let mut headings = vec![overview.family_heading, "n"];
-    headings.extend(overview.all.figures.iter().map(|figure| figure.heading));
-    headings.insert(3, INTERVAL);
+    let mut figures = overview.all.figures.iter().map(|figure| figure.heading);
+    let first = [overview.family_heading, "n", figures.next().unwrap_or_default(), INTERVAL];
     let rows: Vec<_> = overview.families.iter().chain([&overview.all]).map(cells).collect();
-    terminal::table(&headings, &rows, 1)
+    terminal::table(&first.into_iter().chain(figures).collect::<Vec<_>>(), &rows, 1)
 }
 
 fn whole_run(overview: &Overview) -> String {

@@ -29,7 +29,13 @@ await withPage(
     assert.equal(decodeURIComponent(await page.locator("#family").inputValue()), hostile);
     await page.locator(".query > summary").click();
     await page.getByText("Model calls of the query").click();
-    await checkText(page, [".question", ".origin", ".answer.bad", ".statement", ".fold pre >> nth=-1"]);
+    await checkText(page, [
+      ".question",
+      ".origin",
+      ".answer.bad",
+      ".statement",
+      ".fold pre >> nth=-1",
+    ]);
 
     const junit = await page.evaluate(
       (xml) => {

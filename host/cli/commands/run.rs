@@ -101,7 +101,6 @@ impl Args {
             let run = Run { adapter, dataset, settings, execution, observer: &progress };
             let finished = run.execute(&folder, self.resume);
             drop(progress);
-            let finished = finished.inspect(results::add_report);
             finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))
         };
         let runs = match self.repeat {

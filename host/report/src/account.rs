@@ -2,6 +2,7 @@
 
 mod bounds;
 mod events;
+mod related;
 mod trace;
 
 use anyhow::Result;
@@ -14,6 +15,7 @@ use serde::Serialize;
 
 pub(crate) use bounds::Bounds;
 pub use events::Happening;
+pub(crate) use related::Index;
 pub use trace::{Call, Trace, Turn};
 
 /// A scenario's queries, with what they share.
@@ -30,6 +32,7 @@ pub(crate) struct ScenarioAccount {
 impl ScenarioAccount {
     pub fn new(finished: &Finished, recording: &Reader, bounds: Bounds) -> Result<Self> {
         let scenario = &finished.scenario;
+        let events = Index::new(&scenario.excerpt);
         let abridged = !bounds.has_details;
         let excerpt = scenario.excerpt.iter().filter(|_| !abridged);
         let cutoffs = scenario.cutoffs.iter().filter(|_| !abridged);
@@ -39,7 +42,7 @@ impl ScenarioAccount {
             excerpt: excerpt.map(Happening::new).collect(),
             ingests: cutoffs.map(|it| Ingest::new(it, recording, bounds)).collect::<Result<_>>()?,
             queries: (0..scenario.queries.len())
-                .map(|index| Account::new(finished, index, recording, bounds))
+                .map(|index| Account::new(finished, index, &events, recording, bounds))
                 .collect::<Result<_>>()?,
             abridged,
         })
@@ -124,6 +127,7 @@ impl Account {
     pub(crate) fn new(
         finished: &Finished,
         index: usize,
+        events: &Index,
         recording: &Reader,
         bounds: Bounds,
     ) -> Result<Self> {
@@ -163,7 +167,7 @@ impl Account {
             error: line.error.as_deref().map(|error| bounds.start(error)),
             evidence: bounds.ids(evidence.iter()),
             cited: bounds.ids(cited.iter()),
-            related: events::related(&finished.scenario.excerpt, query, evidence, &cited, line),
+            related: events.related(query, evidence, &line.prediction),
             context: bounds.passages(context.iter().map(|passage| &passage.text)),
             extras: bounds.passages(extras.0.iter().map(|(key, value)| format!("{key}: {value}"))),
             fuel: line.fuel,

@@ -5,7 +5,7 @@ use longarc_models::recording::Reader;
 use longarc_runs::RunFolder;
 use serde::Serialize;
 
-use crate::account::Bounds;
+use crate::account::{Bounds, Index};
 use crate::{Account, Happening, Ingest, rerun};
 
 #[derive(Serialize)]
@@ -33,7 +33,8 @@ pub fn explain(run: &RunFolder, query_id: &str, all_events: bool) -> Result<Expl
             continue;
         };
         let recording = Reader::open(&run.recording_path())?;
-        let account = Account::new(&finished, index, &recording, Bounds::WHOLE)?;
+        let excerpt = Index::new(&scenario.excerpt);
+        let account = Account::new(&finished, index, &excerpt, &recording, Bounds::WHOLE)?;
         let events = scenario.excerpt.iter().map(Happening::new);
         let cutoff = scenario.cutoffs.iter().find(|it| it.visible_events == account.visible_events);
         return Ok(Explanation {

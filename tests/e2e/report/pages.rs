@@ -55,3 +55,11 @@ fn a_report_stays_small_however_long_the_history_and_the_logs() {
     assert!(report.contains(r#""log":"[…] "#));
     assert!(!report.contains(scratch.path("").to_str().unwrap()), "a report may be published");
 }
+
+#[test]
+fn a_shard_without_queries_still_has_tables_and_a_report() {
+    let scratch = Scratch::new();
+    let args = ["run", "oracle", "--scenario", "dev-001", "--shard", "1/2", "--out", "empty"];
+    assert!(scratch.host(args).succeeds().stdout.contains("0 queries"));
+    assert!(scratch.read("empty/report.html").contains("0 queries"));
+}

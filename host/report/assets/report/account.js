@@ -30,7 +30,10 @@ export function queryRow(scenario, account, isBitemporal) {
 /** @param {Account} account */
 function verdictBadge({ status, verdict, score }) {
   if (status !== "ok") return badge("bad", words(status));
-  return badge(TONES[verdict], verdict === "partial" ? `partial ${score?.toFixed(2)}` : words(verdict));
+  return badge(
+    TONES[verdict],
+    verdict === "partial" ? `partial ${score?.toFixed(2)}` : words(verdict),
+  );
 }
 
 /**
@@ -129,7 +132,9 @@ function texts(heading, items) {
  */
 function trace(phase, traced) {
   const { log, model_calls: calls, omitted_calls: omitted } = traced ?? {};
-  const more = omitted ? element("p", "small muted", `[…] ${thousands(omitted)} earlier calls`) : null;
+  const more = omitted
+    ? element("p", "small muted", `[…] ${thousands(omitted)} earlier calls`)
+    : null;
   return [
     log && fold(`Log of the ${phase}`, element("pre", "", log)),
     calls && fold(`Model calls of the ${phase}`, more, ...calls.map(modelCall)),

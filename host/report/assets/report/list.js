@@ -87,7 +87,11 @@ section.addEventListener("input", ({ target }) => {
   if (!Object.values(filters).some((control) => control === target)) return;
   const chosen = Object.entries(filters).map(([name, control]) => [name, control.value]);
   applyFilters();
-  history.replaceState(null, "", `#queries?${new URLSearchParams(chosen.filter(([, value]) => value))}`);
+  history.replaceState(
+    null,
+    "",
+    `#queries?${new URLSearchParams(chosen.filter(([, value]) => value))}`,
+  );
 });
 more.addEventListener("click", () => showMore()[0]?.querySelector("summary")?.focus());
 // Following a link to the present address changes no hash, but must still lead to the list.

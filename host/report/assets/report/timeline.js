@@ -139,7 +139,11 @@ function eventRow(event, account, axis) {
  * @param {Axis} axis
  */
 function cutoffRow(account, axis) {
-  const flag = mark(axis.asOf > 50 ? "flag before" : "flag", axis.asOf, `as of ${day(account.as_of)}`);
+  const flag = mark(
+    axis.asOf > 50 ? "flag before" : "flag",
+    axis.asOf,
+    `as of ${day(account.as_of)}`,
+  );
   return element(
     "li",
     "cutoff",
@@ -193,7 +197,8 @@ export function timeline(scenario, account, isBitemporal) {
     drawn = next;
   });
   const kept = scenario.excerpt.length;
-  const all = kept < scenario.events ? `the ${kept} kept of ${thousands(scenario.events)}` : `all ${kept}`;
+  const all =
+    kept < scenario.events ? `the ${kept} kept of ${thousands(scenario.events)}` : `all ${kept}`;
   const heading = element(
     "div",
     "heading",

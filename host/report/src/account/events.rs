@@ -1,15 +1,10 @@
-//! Events in words, and which of them a reader of one query wants to see.
+//! Events in words.
 
-use longarc_runs::{ExcerptEvent, PredictionLine};
-use longarc_suites::longarc::RELATIONSHIP;
+use longarc_runs::ExcerptEvent;
 use longarc_timeline::{
-    Audience, Consent, ConsentScope, DeletionMode, Event, Fact, Instant, Query, Request, Role,
-    Sensitivity, Statement, Topic,
+    Consent, ConsentScope, DeletionMode, Event, Fact, Instant, Role, Sensitivity, Statement, Topic,
 };
 use serde::Serialize;
-
-/// A retriever may cite hundreds of events.
-const CITATIONS_SHOWN: usize = 5;
 
 #[derive(Serialize)]
 pub struct Happening {
@@ -49,7 +44,7 @@ impl Happening {
     }
 }
 
-fn fact(event: &Event) -> Option<&Fact> {
+pub(super) fn fact(event: &Event) -> Option<&Fact> {
     match event.statement.as_ref()? {
         Statement::Fact(fact) => Some(fact),
         Statement::Correction(correction) => Some(&correction.replacement),
@@ -102,65 +97,4 @@ fn describe_topic(Topic { subject, attribute }: &Topic) -> String {
         Some(attribute) => format!("{subject}'s {}", attribute.replace('_', " ")),
         None => format!("everything about {subject}"),
     }
-}
-
-/// The evidence and the first citations, the statements on the matters that the query asks about,
-/// and the consents, relationships and deletions that govern them. This only chooses what is shown
-/// first: it decides nothing.
-pub(super) fn related(
-    excerpt: &[ExcerptEvent],
-    query: &Query,
-    evidence: &[String],
-    cited: &[&str],
-    line: &PredictionLine,
-) -> Vec<String> {
-    let events = || excerpt.iter().map(|kept| &kept.event);
-    let matters = matters(query, &events().filter_map(fact).collect::<Vec<_>>());
-    let is_party = |name: &str| {
-        matches!(&query.audience, Audience::Person(person) if person == name)
-            || matches!(&query.request, Some(Request::Act(occasion)) if occasion.person == name)
-    };
-    let is_about = |fact: &Fact| {
-        matters.contains(&(fact.subject.as_str(), fact.attribute.as_str()))
-            || (fact.attribute == RELATIONSHIP && is_party(&fact.subject))
-            || line.prediction.answer.as_ref() == Some(&fact.value)
-    };
-    let governs = |event: &Event| match &event.statement {
-        Some(Statement::Consent(consent)) => is_party(&consent.person),
-        Some(Statement::Deletion(deletion)) => {
-            let subject = &deletion.topic.subject;
-            is_party(subject) || matters.iter().any(|(asked, _)| asked == subject)
-        }
-        _ => fact(event).is_some_and(is_about),
-    };
-    let is_named = |id: &String| {
-        evidence.contains(id) || cited.iter().take(CITATIONS_SHOWN).any(|cited| cited == id)
-    };
-    let related = events().filter(|event| is_named(&event.event_id) || governs(event));
-    related.map(|event| event.event_id.clone()).collect()
-}
-
-/// Every subject and attribute that the request's path could lead through.
-fn matters<'a>(query: &'a Query, facts: &[&'a Fact]) -> Vec<(&'a str, &'a str)> {
-    let mut matters = Vec::new();
-    let (subject, attributes) = match &query.request {
-        Some(Request::Lookup(lookup)) => {
-            matters.extend(lookup.when.iter().map(|it| (&*it.subject, &*it.attribute)));
-            (&lookup.path.subject, &lookup.path.attributes[..])
-        }
-        Some(Request::Elapsed(elapsed)) => (&elapsed.since.subject, &elapsed.since.attributes[..]),
-        Some(Request::NextAnniversary(path) | Request::LocalTime(path)) => {
-            (&path.subject, &path.attributes[..])
-        }
-        Some(Request::Act(it)) => (&it.person, std::slice::from_ref(&it.attribute)),
-        Some(Request::Other(_)) | None => return matters,
-    };
-    let mut subjects = vec![subject.as_str()];
-    for attribute in attributes {
-        matters.extend(subjects.iter().map(|&subject| (subject, attribute.as_str())));
-        let next = facts.iter().filter(|it| it.attribute == *attribute);
-        let next = next.filter(|fact| subjects.contains(&fact.subject.as_str()));
-        subjects = next.map(|fact| fact.value.as_str()).collect();
-    }
-    matters
 }

@@ -11,6 +11,8 @@ use crate::overview::{self, Bar};
 use crate::wording::{self, compact, percent, thousands};
 
 const INTERVAL: &str = "95% interval";
+/// A run with a longer name does not head a column.
+const HEADING_CHARACTERS: usize = 14;
 
 #[derive(Serialize)]
 pub struct Table {
@@ -145,14 +147,19 @@ impl Comparison {
         let own_heading = all_columns(self.benchmark).find(|column| column.key == self.metric);
         let own_heading =
             own_heading.map_or(self.metric.as_str(), |it| it.heading).replace('\n', " ");
-        let names = [first, run].map(|run| run.name.as_str());
+        let names = Some([first, run].map(|run| run.name.as_str()))
+            .filter(|names| names.iter().all(|name| name.chars().count() <= HEADING_CHARACTERS))
+            .unwrap_or(["before", "after"]);
 
         let lists = change.lists().into_iter().filter(|(_, queries)| !queries.is_empty());
         let main = change.differences.get(&self.metric);
         Section {
             title: format!("{} against {}", run.name, first.name),
             conclusion: self.conclusion(change),
-            tone: main.map_or("", |difference| reading(&self.metric, difference).1),
+            tone: match main.map_or("", |difference| reading(&self.metric, difference).1) {
+                tone if tone != "bad" && !change.new_violations.is_empty() => "warn",
+                tone => tone,
+            },
             differences: vec![
                 differences("Whole run".to_owned(), "figure", names, overall.collect()),
                 differences(
