@@ -4,9 +4,11 @@ mod bundle;
 mod componentizer;
 mod dependencies;
 mod entry;
+mod mentions;
 mod pyproject;
 mod sdk;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -25,7 +27,7 @@ pub(crate) const LANGUAGE: Language = Language {
     build,
 };
 
-const MAX_DATA_FILES_SHOWN: usize = 20;
+const MAX_FILES_SHOWN: usize = 20;
 
 fn build(folders: &Folders) -> Result<Built> {
     let pyproject = Pyproject::read(folders.project)?;
@@ -52,17 +54,17 @@ fn build(folders: &Folders) -> Result<Built> {
     Ok(Built { component, other_inputs })
 }
 
-/// Components get published, so their authors must see which data goes in.
-fn announce<'a>(adapter: &str, files: impl IntoIterator<Item = &'a &'a str>) {
-    let (sources, data): (Vec<&str>, Vec<&str>) =
-        files.into_iter().partition(|name| is_source(name));
-    let plural = if sources.len() == 1 { "" } else { "s" };
-    eprintln!("bundling {}, from {} source file{plural}", adapter.escape_debug(), sources.len());
-    for name in data.iter().take(MAX_DATA_FILES_SHOWN) {
-        eprintln!("bundling the data file {}", name.escape_debug());
-    }
-    if data.len() > MAX_DATA_FILES_SHOWN {
-        eprintln!("bundling {} more data files", data.len() - MAX_DATA_FILES_SHOWN);
+/// Components get published, so their authors must see what goes in.
+fn announce(adapter: &str, files: &BTreeSet<&str>) {
+    eprintln!("bundling the adapter {}", adapter.escape_debug());
+    let (sources, data): (Vec<&str>, Vec<&str>) = files.iter().partition(|name| is_source(name));
+    for (kind, names) in [("source", sources), ("data", data)] {
+        for name in names.iter().take(MAX_FILES_SHOWN) {
+            eprintln!("bundling the {kind} file {}", name.escape_debug());
+        }
+        if names.len() > MAX_FILES_SHOWN {
+            eprintln!("bundling more {kind} files: {} in all", names.len());
+        }
     }
 }
 

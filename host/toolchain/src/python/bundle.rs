@@ -8,12 +8,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::entry::{is_test, words};
+use super::entry::is_test;
+use super::mentions::Mentions;
 use super::{is_native, is_source};
 use crate::{sources, tool};
 
-/// Where modules are looked for. The longer comes first.
-pub(super) const IMPORT_ROOTS: [&str; 2] = ["src/", ""];
+/// With this file, src/ is a package as well as a place to look for modules.
+pub(super) const SRC_PACKAGE: &str = "src/__init__.py";
 const MAX_BUNDLE_BYTES: u64 = 64 << 20;
 const CREDENTIAL_ENDINGS: [&str; 5] = [".env", ".key", ".p12", ".pem", ".pfx"];
 
@@ -29,16 +30,6 @@ struct File {
 pub(super) struct Bundle<'a> {
     pub files: BTreeSet<&'a str>,
     mentions: Mentions<'a>,
-}
-
-/// The names by which source refers to files. It errs towards too many.
-#[derive(Default)]
-struct Mentions<'a> {
-    imported: BTreeSet<&'a str>,
-    /// What stands between quotes and slashes.
-    quoted: BTreeSet<&'a str>,
-    /// `.txt` for `*.txt` or `{name}.txt`.
-    endings: BTreeSet<&'a str>,
 }
 
 impl Tree {
@@ -82,7 +73,9 @@ impl Tree {
         let mut bundle = Bundle { files: BTreeSet::new(), mentions: Mentions::default() };
         loop {
             let is_wanted = |name: &str| {
-                let is_near = top_level(name) == top_level(entry) || bundle.mentions.lead_to(name);
+                let is_near = top_level(name) == top_level(entry)
+                    || name == SRC_PACKAGE
+                    || bundle.mentions.leads_to(under_root(name));
                 let is_included = include.iter().any(|pattern| covers(pattern, name));
                 name == entry || is_included || (is_near && !is_test(name) && !is_credential(name))
             };
@@ -119,50 +112,17 @@ impl Tree {
 
 impl Bundle<'_> {
     pub fn imports(&self, module: &str) -> bool {
-        self.mentions.imported.contains(module)
+        self.mentions.names_module(module)
     }
 }
 
-impl<'a> Mentions<'a> {
-    fn add(&mut self, source: &'a str) {
-        let mut continues_import = false;
-        for line in source.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()) {
-            if line.starts_with('#') {
-                continue;
-            }
-            if continues_import || line.starts_with("from ") || line.contains("import ") {
-                self.imported.extend(words(line.split('#').next().unwrap_or(line)));
-                continues_import = line.ends_with('\\');
-            }
-            // The ends of a line lie outside any string that it opens and closes.
-            let (Some(first), Some(last)) = (line.find(['"', '\'']), line.rfind(['"', '\'']))
-            else {
-                continue;
-            };
-            for piece in line[first..last].split(['"', '\'', '/', '\\']) {
-                self.quoted.insert(piece);
-                // As in `import_module("plugins.graph")`.
-                self.imported.extend(piece.split('.').next());
-                let after_wildcard = piece.rsplit_once(['*', '}']).map(|(_, ending)| ending);
-                self.endings.extend(after_wildcard.filter(|e| e.len() > 1 && e.starts_with('.')));
-            }
-        }
-    }
-
-    fn lead_to(&self, file: &str) -> bool {
-        let top = top_level(file);
-        if is_source(top) || !file.ends_with(top) {
-            return self.imported.contains(top.trim_end_matches(".py"))
-                || self.quoted.contains(top);
-        }
-        self.quoted.contains(top) || self.endings.iter().any(|ending| top.ends_with(ending))
-    }
+/// The path by which `file` is imported.
+pub(super) fn under_root(file: &str) -> &str {
+    file.strip_prefix("src/").unwrap_or(file)
 }
 
-/// The file or folder, directly under an import root, that is or holds `file`.
 fn top_level(file: &str) -> &str {
-    let path = IMPORT_ROOTS.iter().find_map(|root| file.strip_prefix(root)).unwrap_or(file);
-    path.split('/').next().unwrap_or(path)
+    under_root(file).split('/').next().unwrap_or(file)
 }
 
 /// Hidden files, the project's copy of the SDK, and what packaging tools leave.
@@ -214,7 +174,7 @@ pub(super) mod tests {
 
     #[test]
     fn only_what_the_source_leads_to_is_bundled() {
-        let adapter = "import os, helper  # not config\n# open('notes.md')\nconfig = load('.env')\n\
+        let adapter = "import os, helper  # not config\n# open('notes.md')\nconfig = load('.env')['config']\n\
                        def f():\n    from graph.walk import walk\n    open('prod.env')";
         let folder = project(&[
             ("adapter.py", adapter),

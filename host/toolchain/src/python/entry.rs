@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
 
-use super::bundle::{IMPORT_ROOTS, Tree};
+use super::bundle::{SRC_PACKAGE, Tree, under_root};
 
 const CHOOSE: &str = "`adapter = \"MODULE:CLASS\"` under [tool.longarc] in pyproject.toml";
 
@@ -30,7 +30,7 @@ fn locate(tree: &Tree, reference: &str) -> Result<Entry> {
         .split_once(':')
         .with_context(|| format!("the adapter {reference:?} names no class; write {CHOOSE}"))?;
     let (file, _) =
-        tree.sources().find(|(file, _)| module_name(file) == module).with_context(|| {
+        tree.sources().find(|(file, _)| module_name(tree, file) == module).with_context(|| {
             format!("the project has no module {module:?}; correct `adapter` in pyproject.toml")
         })?;
     Ok(Entry { reference: reference.to_owned(), file: file.to_owned() })
@@ -52,7 +52,7 @@ fn discover(tree: &Tree) -> Result<Entry> {
     let leaves = adapters.iter().filter(|one| !bases.contains(&one.name));
     let mut entries: Vec<_> = leaves
         .map(|Class { file, name, .. }| Entry {
-            reference: format!("{}:{name}", module_name(file)),
+            reference: format!("{}:{name}", module_name(tree, file)),
             file: (*file).to_owned(),
         })
         .collect();
@@ -98,8 +98,9 @@ pub(super) fn is_test(file: &str) -> bool {
         || folders.split('/').any(|folder| folder == "tests")
 }
 
-fn module_name(file: &str) -> String {
-    let path = IMPORT_ROOTS.iter().find_map(|root| file.strip_prefix(root)).unwrap_or(file);
+fn module_name(tree: &Tree, file: &str) -> String {
+    let src_is_a_package = tree.sources().any(|(name, _)| name == SRC_PACKAGE);
+    let path = if src_is_a_package { file } else { under_root(file) };
     let path = path.strip_suffix(".py").unwrap_or(path);
     path.strip_suffix("/__init__").unwrap_or(path).replace('/', ".")
 }
@@ -128,6 +129,12 @@ mod tests {
             ("longarc/adapters/sqlite.py", "class Theirs(BaseAdapter):"),
         ];
         assert_eq!(found(&files, None), "mine:Mine in src/mine/__init__.py");
+    }
+
+    #[test]
+    fn src_may_itself_be_a_package() {
+        let files = [("src/__init__.py", ""), ("src/mine.py", "class Mine(BaseAdapter):")];
+        assert_eq!(found(&files, None), "src.mine:Mine in src/mine.py");
     }
 
     #[test]
