@@ -4,6 +4,7 @@ componentize-py aborts on a value of the wrong type, without a word of where it 
 value is checked here.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 
 from wit_world.imports import types as wit
@@ -11,6 +12,9 @@ from wit_world.imports import types as wit
 from longarc import Passage, PermittedAction, Prediction
 
 _ACTIONS = {action: wit.PermittedAction[action.name] for action in PermittedAction}
+
+# Half of a character, which `json.loads` can make of a reply that was cut short. UTF-8 has none.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def prediction(given: object) -> wit.Prediction:
@@ -37,8 +41,7 @@ def _passage(given: object) -> wit.Passage:
 def text(given: object, name: str) -> str:
     if not isinstance(given, str):
         raise TypeError(f"{name} must be a str, not {type(given).__name__}")
-    # Half of a surrogate pair, which `json.loads` can make of a reply that was cut short.
-    return given if given.isascii() else given.encode(errors="replace").decode()
+    return given if given.isascii() else _SURROGATE.sub("\ufffd", given)
 
 
 def optional_text(given: object, name: str) -> str | None:
