@@ -1,1 +1,88 @@
-//! End-to-end tests: python.
+//! Python adapters. A build and its compilation take some 20 seconds, so most tests share one
+//! component: python/probe, whose option `check` names the function that answers.
+
+mod building;
+mod running;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::support::{Outcome, Scratch, repository};
+
+/// It is in each file of the probe's folder that must stay out of the component.
+const SECRET: &str = "not for publication";
+
+struct Probe {
+    component: String,
+    build_messages: String,
+    /// Where it was built, which is gone by now.
+    build_folder: String,
+}
+
+static PROBE: LazyLock<Probe> = LazyLock::new(|| {
+    let scratch = with_wheels();
+    copy(&repository().join("tests/e2e/python/probe"), &scratch.path("my probe"));
+    scratch.write("my probe/env/pyvenv.cfg", "");
+    scratch.write("my probe/probing/last run/adapter.wasm", "");
+    for name in [
+        ".env",
+        ".git/config",
+        "env/lib/module.py",
+        "keys.py",
+        "locomo10.json",
+        "probing/.env",
+        "probing/last run/run.json",
+        "probing/server.pem",
+    ] {
+        scratch.write(&format!("my probe/{name}"), SECRET);
+    }
+    let component = format!("{}/probe.wasm", env!("CARGO_TARGET_TMPDIR"));
+    let built = offline(&scratch, &["build", "my probe", "-o", &component]).succeeds();
+    // Compiled once, before the tests that wait for it start side by side.
+    scratch.run("first", &[&component, "--limit", "1"]);
+    let build_folder = scratch.path("").display().to_string();
+    Probe { component, build_messages: built.stderr, build_folder }
+});
+
+/// A scratch folder with the packages that [`offline`] can install.
+fn with_wheels() -> Scratch {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("wheels")).unwrap();
+    let script = repository().join("tests/e2e/python/make_wheels.py");
+    Outcome::of(Command::new("python3").arg(script).arg(scratch.path("wheels"))).succeeds();
+    scratch
+}
+
+fn offline(scratch: &Scratch, args: &[&str]) -> Outcome {
+    let mut command = scratch.command(args);
+    Outcome::of(command.env("PIP_NO_INDEX", "1").env("PIP_FIND_LINKS", scratch.path("wheels")))
+}
+
+fn copy(from: &Path, to: &Path) {
+    if from.is_dir() {
+        fs::create_dir_all(to).unwrap();
+        for name in fs::read_dir(from).unwrap().map(|entry| entry.unwrap().file_name()) {
+            copy(&from.join(&name), &to.join(&name));
+        }
+    } else {
+        fs::copy(from, to).unwrap();
+    }
+}
+
+/// The probe's prediction for one query.
+fn predict(check: &str, args: &[&str]) -> Value {
+    let scratch = Scratch::new();
+    let check = format!("check={check}");
+    scratch.run("out", &[&[&PROBE.component, "--limit", "1", "--option", &check], args].concat());
+    scratch.read_lines("out/predictions.jsonl").remove(0)
+}
+
+/// What the probe's function returned.
+fn returned(prediction: &Value) -> Value {
+    let answer = prediction["answer"].as_str().unwrap_or_else(|| panic!("{}", prediction["error"]));
+    serde_json::from_str(answer).unwrap()
+}
