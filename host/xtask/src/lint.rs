@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::process::{Run, cargo};
-use crate::{guest_workspace, guests, repository};
+use crate::{guest_workspace, guests, python, repository};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -9,6 +9,7 @@ pub fn run() -> Result<()> {
     for workspace in [repository(), &guest_workspace()] {
         cargo(workspace).args(["fmt", "--all", "--check"]).run()?;
     }
+    python::lint()?;
     let clippy = ["clippy", "--workspace", "--all-targets", "--locked"];
     // In the tests' profile, whose build scripts and macros it can then reuse.
     cargo(repository()).args(clippy).arg("--release").args(DENY_WARNINGS).run()?;

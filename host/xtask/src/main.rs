@@ -3,6 +3,7 @@
 mod guests;
 mod lint;
 mod process;
+mod python;
 mod reproduce;
 mod test;
 mod tools;

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::process::{Run, cargo};
-use crate::{guest_workspace, guests, repository, tools};
+use crate::{guest_workspace, guests, python, repository, tools};
 
 pub fn run() -> Result<()> {
     let tools = tools::for_tests()?;
@@ -9,6 +9,7 @@ pub fn run() -> Result<()> {
     for targets in ["--lib", "--doc"] {
         cargo(&guest_workspace()).args(["test", "--workspace", "--locked", targets]).run()?;
     }
+    python::test()?;
 
     // The release profile, so that Wasmtime is built once for the binary and its tests.
     let mut host_tests = cargo(repository());
