@@ -90,6 +90,7 @@ pub struct Account {
     pub family: String,
     pub question: String,
     pub known_at: Instant,
+    /// The moment asked about. For a question about a milestone, when that was reached.
     pub as_of: Instant,
     pub audience: String,
     pub visible_events: usize,
@@ -151,7 +152,7 @@ impl Account {
             family: score.family.clone(),
             question: bounds.start(&score.question),
             known_at: query.known_at,
-            as_of: query.as_of,
+            as_of: events.milestone(query, evidence).unwrap_or(query.as_of),
             audience: audience(query),
             visible_events: *visible_events,
             status: line.status,

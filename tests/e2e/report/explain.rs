@@ -122,3 +122,16 @@ fn shows_the_error_and_the_log_of_an_ingest_that_failed() {
         assert!(text.contains(phrase), "{phrase:?} is not in: {text}");
     }
 }
+
+#[test]
+fn a_question_about_a_milestone_is_about_the_time_that_it_was_reached() {
+    let scratch = Scratch::new();
+    scratch.run("run", &["oracle", "--scenario", "dev-001"]);
+    let asked = scratch.read_lines("run/scenarios.jsonl").remove(0)["queries"][0].take();
+    let value = asked["query"]["request"]["lookup"]["when"]["value"].as_str().unwrap();
+    let explained = scratch.host(["explain", "run", "dev-001-q1", "--json"]).succeeds().json();
+    let mut events = explained["events"].as_array().unwrap().iter();
+    let reached = events.find(|event| event["text"].as_str().unwrap().contains(value)).unwrap();
+    assert_eq!(explained["as_of"], reached["valid_from"]);
+    assert_ne!(explained["as_of"], asked["query"]["as_of"]);
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use longarc_runs::ExcerptEvent;
 use longarc_suites::longarc::RELATIONSHIP;
-use longarc_timeline::{Audience, Event, Fact, Prediction, Query, Request, Statement};
+use longarc_timeline::{Audience, Event, Fact, Instant, Prediction, Query, Request, Statement};
 
 use super::events::fact;
 
@@ -31,6 +31,17 @@ impl<'a> Index<'a> {
                 .collect(),
             facts: events().filter_map(fact).collect(),
         }
+    }
+
+    /// When the milestone that a query is asked about was reached, according to its evidence.
+    pub fn milestone(&self, query: &Query, evidence: &[String]) -> Option<Instant> {
+        let Some(Request::Lookup(lookup)) = &query.request else { return None };
+        let when = lookup.when.as_ref()?;
+        let places = evidence.iter().filter_map(|id| self.places.get(id.as_str()));
+        let facts = places.filter_map(|&at| fact(&self.excerpt[at].event));
+        let wanted = (&when.subject, &when.attribute, &when.value);
+        let reaching = facts.filter(|it| (&it.subject, &it.attribute, &it.value) == wanted);
+        reaching.map(|fact| fact.valid_from).min()
     }
 
     /// The evidence and the first citations, the statements on the matters that the query asks
