@@ -1,7 +1,9 @@
 //! Builds a `cdylib` with cargo.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
@@ -29,17 +31,23 @@ fn build(folders: &Folders) -> Result<Built> {
     let mut cargo = CARGO.command()?;
     let target = choose_target(folders.project)?;
     cargo.current_dir(folders.project).args(["build", "--release", "--lib", "--target", target]);
-    let messages = cargo.args(["--message-format", "json-render-diagnostics"]).read()?;
-    let artifacts: Vec<Artifact> = messages.lines().filter_map(Artifact::from_message).collect();
+    cargo.args(["--message-format", "json-render-diagnostics"]);
 
+    let artifacts: Vec<Artifact> =
+        cargo.read()?.lines().filter_map(Artifact::from_message).collect();
     let manifest = folders.project.join("Cargo.toml");
-    let output = artifacts
+    let (adapter, output) = artifacts
         .iter()
         .filter(|artifact| artifact.manifest == manifest)
-        .find_map(|artifact| artifact.wasm.as_ref())
+        .find_map(|artifact| Some((artifact, artifact.wasm.as_ref()?)))
         .context(
             "cargo made no .wasm file; put `crate-type = [\"cdylib\"]` under [lib] in Cargo.toml",
         )?;
+    // Cargo goes by names and dates. It misses a file restored from a backup, and in a shared target
+    // folder it takes one project called `adapter` for another.
+    if adapter.is_fresh && touch(&adapter.crate_root).is_ok() {
+        cargo.read()?;
+    }
     let wasm = tool::read(output)?;
     let component = if target == TARGETS[0] { wasm } else { componentize(&wasm)? };
 
@@ -47,6 +55,10 @@ fn build(folders: &Folders) -> Result<Built> {
         dependencies(&fs::read_to_string(output.with_extension("d")).unwrap_or_default());
     other_inputs.extend(artifacts.into_iter().filter(|one| one.is_local).map(|one| one.manifest));
     Ok(Built { component, other_inputs })
+}
+
+fn touch(file: &Path) -> io::Result<()> {
+    File::open(file)?.set_modified(SystemTime::now())
 }
 
 /// The one that `CARGO_BUILD_TARGET` names, or else the first that is installed.
@@ -68,6 +80,8 @@ fn choose_target(project: &Path) -> Result<&'static str> {
 
 struct Artifact {
     manifest: PathBuf,
+    crate_root: PathBuf,
+    is_fresh: bool,
     is_local: bool,
     wasm: Option<PathBuf>,
 }
@@ -78,6 +92,8 @@ impl Artifact {
         let mut files = message["filenames"].as_array()?.iter().filter_map(Value::as_str);
         Some(Self {
             manifest: message["manifest_path"].as_str()?.into(),
+            crate_root: message["target"]["src_path"].as_str()?.into(),
+            is_fresh: message["fresh"].as_bool()?,
             is_local: message["package_id"].as_str()?.contains("path+file:"),
             wasm: files.find(|file| file.ends_with(".wasm")).map(PathBuf::from),
         })

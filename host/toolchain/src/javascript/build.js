@@ -68,7 +68,7 @@ async function wrap(code, origins) {
   fs.writeFileSync("component.js", COMPONENT);
   try {
     const sourcePath = path.resolve("component.js");
-    const disableFeatures = /** @type {["http", "fetch-event"]} */ (["http", "fetch-event"]);
+    const disableFeatures = ["http", "fetch-event"];
     return (await componentize({ sourcePath, witWorld, worldName: "adapter", disableFeatures })).component;
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
