@@ -1,0 +1,3 @@
+export function stumble(events) {
+  return events[events.length].text;
+}
