@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::process::{Run, cargo};
-use crate::{guest_workspace, guests, python, repository};
+use crate::{guest_workspace, guests, languages, python, repository};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -10,6 +10,7 @@ pub fn run() -> Result<()> {
         cargo(workspace).args(["fmt", "--all", "--check"]).run()?;
     }
     python::lint()?;
+    languages::lint()?;
     let clippy = ["clippy", "--workspace", "--all-targets", "--locked"];
     // In the tests' profile, whose build scripts and macros it can then reuse.
     cargo(repository()).args(clippy).arg("--release").args(DENY_WARNINGS).run()?;

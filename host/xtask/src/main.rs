@@ -1,6 +1,7 @@
 //! `cargo xtask`: everything that a contributor runs beyond plain cargo.
 
 mod guests;
+mod languages;
 mod lint;
 mod process;
 mod python;

@@ -5,7 +5,9 @@
 
 pub mod browser;
 pub mod clang;
+pub mod go;
 pub mod llama;
+pub mod node;
 pub mod python;
 pub mod rust_wasm;
 
@@ -21,13 +23,24 @@ use crate::repository;
 
 pub type Environment = Vec<(&'static str, OsString)>;
 
-const FOR_TESTS: &[fn() -> Result<Environment>] =
-    &[browser::provide, llama::provide, python::provide];
+const FOR_TESTS: &[fn() -> Result<Environment>] = &[
+    browser::provide,
+    go::provide,
+    llama::provide,
+    node::provide,
+    python::provide,
+    rust_wasm::for_tests,
+];
 
 /// Provides every tool that the tests use.
 pub fn for_tests() -> Result<Environment> {
     let environments = FOR_TESTS.iter().map(|provide| provide()).collect::<Result<Vec<_>>>()?;
-    Ok(environments.concat())
+    let (paths, mut environment): (Environment, Environment) =
+        environments.concat().into_iter().partition(|(name, _)| *name == "PATH");
+    // Each of these is `PATH` with one folder in front.
+    let added = paths.iter().filter_map(|(_, path)| std::env::split_paths(path).next());
+    environment.push(("PATH", path_with_all(added)?));
+    Ok(environment)
 }
 
 /// Where the tool `name` is, or would be, installed.
@@ -84,6 +97,10 @@ fn first_on_path(names: impl IntoIterator<Item: AsRef<str>>) -> Option<PathBuf> 
 
 /// `PATH` with `programs` in front.
 fn path_with(programs: PathBuf) -> Result<OsString> {
+    path_with_all([programs])
+}
+
+fn path_with_all(folders: impl IntoIterator<Item = PathBuf>) -> Result<OsString> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    Ok(std::env::join_paths([programs].into_iter().chain(std::env::split_paths(&path)))?)
+    Ok(std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&path)))?)
 }
