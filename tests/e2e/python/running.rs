@@ -43,7 +43,7 @@ fn the_standard_library_works_inside_functions() {
     );
     assert_eq!(
         returned(&predict("library.unimportable", &["--fuel", "30000000000"])),
-        "bz2 ctypes curses ensurepip fcntl grp idlelib lzma mmap msvcrt nt pty pwd readline \
+        "ctypes curses ensurepip fcntl grp idlelib lzma mmap msvcrt nt pty pwd readline \
          resource ssl syslog termios tkinter tty turtle turtledemo venv winreg winsound"
     );
 }

@@ -34,6 +34,14 @@ _HIDDEN_IMPORTS = (
 # The flags of a .pyc file that is used without a look at its source (PEP 552), and its unused hash.
 _UNCHECKED = (1).to_bytes(4, "little") + bytes(8)
 
+# This Python lacks the C half of `bz2`, which NetworkX and others import but seldom use.
+_NO_BZ2 = b"""
+def BZ2Compressor(*arguments):
+    raise NotImplementedError("Python for WebAssembly has no bzip2; use gzip")
+
+BZ2Decompressor = BZ2Compressor
+"""
+
 
 class _NotAnAdapterError(Exception):
     pass
@@ -43,6 +51,8 @@ def prepare(entry: str) -> None:
     """Makes the class that `entry` names, as `module:Class`, the component's adapter."""
     llm._backend = llm._Backend(host_models.chat, host_models.embed)
     event_loop.install()
+    files.add(f"{files.PACKAGES}/_bz2.py", _NO_BZ2)
+    importlib.invalidate_caches()
     # componentize-py seeds it from the build machine, and again from the host in a run.
     random.seed(0)
     sys.path[:0] = [files.PROJECT, f"{files.PROJECT}/src"]
