@@ -1,1 +1,40 @@
 //! The leaderboard's server, queue and store.
+//!
+//! A leaderboard is a folder, with a SQLite store that also holds the queue. [`Server`] takes
+//! submissions, has one worker measure them in turn, and shows the results. An [`Operator`] changes
+//! the same folder from another process, and a [`Client`] submits from afar.
+//!
+//! Whatever leaves the server is read through `catalogue`, which alone decides what is public. The
+//! store keeps nothing of a hidden run but a [`HiddenResult`].
+
+mod backup;
+mod board;
+mod catalogue;
+mod client;
+mod entry;
+mod export;
+mod folder;
+mod offer;
+mod operator;
+mod pages;
+mod refusal;
+mod results;
+mod season;
+mod server;
+mod settings;
+mod spreadsheet;
+mod store;
+mod submission;
+mod worker;
+
+pub use board::Board;
+pub use client::{Client, Upload};
+pub use entry::{Entry, EntryDetail, Progress, Stage, State};
+pub use operator::Operator;
+pub use results::{AuditResult, HiddenResult, PublicResult};
+pub use season::{Season, SecretSeed};
+pub use server::Server;
+pub use store::Token;
+
+/// Takes a line for the operator. Nothing of a hidden run is ever passed to it.
+pub type Log = fn(&str);

@@ -1,0 +1,176 @@
+//! The boards that the operator's files ask for, and how a run on each is set up.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use longarc_models::config::Resolved;
+use longarc_models::{Access, Config};
+use longarc_runs::{Execution, Settings as RunSettings};
+use longarc_sandbox::Patience;
+use longarc_scoring::judge::JudgeSettings;
+use longarc_scoring::layout;
+use longarc_suites::{Benchmark, Dataset, Track, input};
+
+use crate::Board;
+use crate::folder::Folder;
+use crate::settings::Settings;
+
+pub(crate) const MODELS_FILE: &str = "models.toml";
+const JUDGED_METRIC: &str = "judge_accuracy";
+/// Ranks a benchmark whose official figure needs a judge, where the operator gives none.
+const RETRIEVAL_METRIC: &str = "evidence_recall_at_10";
+
+pub(crate) struct Offer {
+    pub settings: Settings,
+    pub contests: Vec<Contest>,
+}
+
+/// A board that takes submissions.
+pub(crate) struct Contest {
+    pub board: Board,
+    pub track: Track,
+    /// None for LongArc, whose data depends on the season.
+    pub benchmark: Option<Dataset>,
+    /// Holds only the models that this board uses.
+    models: Config,
+}
+
+impl Offer {
+    pub fn load(folder: &Folder) -> Result<Self> {
+        let settings = Settings::load(folder)?;
+        settings.private_phrasings()?;
+        let path = folder.0.join(MODELS_FILE);
+        let models = load_models(&path).with_context(|| path.display().to_string())?;
+
+        let mut subjects = vec![
+            ("structured", "Structured track".to_owned(), Track::Structured, None),
+            ("text", "Text track".to_owned(), Track::Text, None),
+        ];
+        for (id, path) in &settings.benchmarks {
+            let dataset = Dataset::open(path).with_context(|| format!("the benchmark {id}"))?;
+            let title = dataset.benchmark.title();
+            let title = if title.eq_ignore_ascii_case(id) { title } else { id };
+            // A run folder is published, and the server's paths are nobody's business.
+            let mut dataset = dataset;
+            dataset.path = None;
+            subjects.push((id, title.to_owned(), Track::Text, Some(dataset)));
+        }
+        let can_grant = !models.models.is_empty() || !models.embedders.is_empty();
+        let mut contests = Vec::new();
+        for (subject, title, track, benchmark) in subjects {
+            contests.push(Contest::new(
+                subject,
+                &title,
+                track,
+                &benchmark,
+                models.clone().judges_only(),
+            )?);
+            if can_grant {
+                contests.push(Contest::new(subject, &title, track, &benchmark, models.clone())?);
+            }
+        }
+        Ok(Self { settings, contests })
+    }
+
+    pub fn contest(&self, board: &str) -> Option<&Contest> {
+        self.contests.iter().find(|contest| contest.board.id == board)
+    }
+
+    /// Without any model.
+    pub fn execution(&self) -> Execution {
+        let default = Execution::default();
+        let watchdog = Duration::from_secs(self.settings.watchdog_seconds);
+        Execution {
+            jobs: self.settings.jobs.unwrap_or(default.jobs),
+            patience: Patience { watchdog, ..default.patience },
+            ..default
+        }
+    }
+}
+
+fn load_models(path: &Path) -> Result<Config> {
+    if !path.exists() {
+        return Ok(Config::default());
+    }
+    let models = Config::parse(&input::read_text(path)?)?;
+    ensure!(models.reader.is_none(), "entries answer for themselves here; remove the reader");
+    ensure!(
+        models.models.is_empty() && models.embedders.is_empty()
+            || models.run_budget_tokens.is_some()
+            || models.run_budget_calls.is_some()
+            || models.run_budget_cost.is_some(),
+        "submitters could spend without limit; set run_budget_tokens, run_budget_calls or \
+         run_budget_cost"
+    );
+    Config { recordings: vec![path.with_file_name("unused.sqlite")], ..models.clone() }
+        .resolve()?;
+    Ok(models)
+}
+
+impl Contest {
+    fn new(
+        subject: &str,
+        title: &str,
+        track: Track,
+        dataset: &Option<Dataset>,
+        mut models: Config,
+    ) -> Result<Self> {
+        let benchmark = dataset.as_ref().map_or(Benchmark::LongArc, |dataset| dataset.benchmark);
+        if benchmark == Benchmark::LongArc {
+            models.judges.clear();
+        }
+        let metric = match layout(benchmark).headline {
+            _ if !models.judges.is_empty() => JUDGED_METRIC,
+            JUDGED_METRIC => RETRIEVAL_METRIC,
+            headline => headline,
+        };
+        ensure!(
+            benchmark != Benchmark::Touchstone || metric == JUDGED_METRIC,
+            "the benchmark {subject} can be scored only by a judge; name one in {MODELS_FILE}"
+        );
+        let granted = models.models.values().chain(models.embedders.values());
+        let granted: Vec<_> = granted.map(|model| model.name.clone()).collect();
+        let board = Board {
+            id: Board::id_for(subject, !granted.is_empty()),
+            title: if granted.is_empty() { title.into() } else { format!("{title} with a model") },
+            has_hidden_split: dataset.is_none(),
+            metric: metric.to_owned(),
+            models: granted,
+            judges: models.judges.iter().map(|judge| judge.name.clone()).collect(),
+        };
+        let contest = Self { board, track, benchmark: dataset.clone(), models };
+        contest.judge().with_context(|| format!("the benchmark {subject}"))?;
+        Ok(contest)
+    }
+
+    /// Adds the board's models to `settings`. Their replies go to `replies`, which must be the
+    /// run's own: through a shared recording, a hidden run could leave word for a public one.
+    pub fn grant(&self, settings: RunSettings, replies: &Path) -> Result<(RunSettings, Access)> {
+        let config = Config { recordings: vec![replies.to_owned()], ..self.models.clone() };
+        let Resolved { settings: models, access, .. } = config.resolve()?;
+        Ok((RunSettings { models, judge: self.judge()?, ..settings }, access))
+    }
+
+    fn judge(&self) -> Result<Option<JudgeSettings>> {
+        let judged = self.benchmark.as_ref().filter(|_| !self.board.judges.is_empty());
+        let judge = |data: &Dataset| {
+            JudgeSettings::new(
+                data.benchmark,
+                self.board.judges.clone(),
+                data.judge_prompt.as_deref(),
+            )
+        };
+        judged.map(judge).transpose()
+    }
+
+    /// Whether a baseline has anything to go on here.
+    pub fn suits(&self, baseline: &str) -> bool {
+        match baseline {
+            "full-context" => !self.models.models.is_empty(),
+            "rag" => !self.models.models.is_empty() && !self.models.embedders.is_empty(),
+            "sqlite" | "lww" => self.board.models.is_empty() && self.track == Track::Structured,
+            _ => self.board.models.is_empty(),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The pages, for the server and the export alike. They have no script, and only relative links.
+
+mod filters;
+mod plot;
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::{Value, json};
+
+use crate::catalogue::{API, Catalogue, Ranking};
+use crate::refusal::{Refusal, refuse};
+use crate::submission::{self, MAX_NAME_CHARACTERS};
+use plot::Plot;
+
+pub(crate) const STYLESHEET_FILE: &str = "style.css";
+pub(crate) const CONTENT_SECURITY_POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'";
+const ROWS_PER_PAGE: usize = 50;
+
+macro_rules! templates {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../templates/", $name)))),+] };
+}
+
+static TEMPLATES: LazyLock<Result<Environment<'static>, minijinja::Error>> = LazyLock::new(|| {
+    let mut environment = Environment::new();
+    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    filters::add_to(&mut environment);
+    for (name, source) in templates!(
+        "layout.html",
+        "parts.html",
+        "ranking.html",
+        "plot.html",
+        "entry.html",
+        "results.html",
+        "manage.html",
+        "upload.html",
+        "scoring.html",
+        "season.html",
+        "refusal.html"
+    ) {
+        environment.add_template(name, source)?;
+    }
+    Ok(environment)
+});
+
+pub(crate) fn stylesheet() -> String {
+    [longarc_report::STYLESHEET, include_str!("../assets/leaderboard.css")].join("\n")
+}
+
+pub(crate) fn page_count(ranking: &Ranking) -> usize {
+    ranking.entries.len().div_ceil(ROWS_PER_PAGE).max(1)
+}
+
+pub(crate) fn board_address(season: u32, board: &str, page: usize) -> String {
+    let first = format!("seasons/{season}/boards/{board}");
+    if page == 1 { first } else { format!("{first}/{page}") }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Medium {
+    Server,
+    /// Pages end in .html and data in .json, and nothing can be sent.
+    Files,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pages<'a> {
+    pub catalogue: Catalogue<'a>,
+    pub medium: Medium,
+    /// Of the page, from the root.
+    pub address: &'a str,
+}
+
+impl Pages<'_> {
+    pub fn home(&self) -> Result<String> {
+        self.ranking(self.catalogue.overview()?.current_season, "structured", 1)
+    }
+
+    pub fn ranking(&self, season: u32, board: &str, page: usize) -> Result<String> {
+        let ranking = self.catalogue.ranking(season, board)?;
+        let pages = page_count(&ranking);
+        if !(1..=pages).contains(&page) {
+            refuse!(NotFound, "this ranking has no page {page}");
+        }
+        let rows = ranking.entries.chunks(ROWS_PER_PAGE).nth(page - 1).unwrap_or_default();
+        let address =
+            |page| (1..=pages).contains(&page).then(|| board_address(season, board, page));
+        let context = json!({
+            "season": self.catalogue.season(season)?,
+            "board": ranking.board,
+            "pending": ranking.pending,
+            "count": ranking.entries.len(),
+            "rows": rows,
+            "plot": Plot::of(&ranking),
+            "page": page,
+            "pages": pages,
+            "previous": address(page - 1),
+            "next": address(page + 1),
+        });
+        self.render("ranking.html", context)
+    }
+
+    pub fn entry(&self, id: u32) -> Result<String> {
+        let detail = self.catalogue.entry(id)?;
+        let ranking = self.catalogue.ranking(detail.entry.season, &detail.entry.board)?;
+        let page = detail.entry.rank.map_or(1, |rank| (rank as usize).div_ceil(ROWS_PER_PAGE));
+        let context = json!({
+            "entry": detail,
+            "season": self.catalogue.season(ranking.season)?,
+            "board": ranking.board,
+            "board_address": board_address(ranking.season, &ranking.board.id, page),
+            "count": ranking.entries.len(),
+        });
+        self.render("entry.html", context)
+    }
+
+    pub fn manage(&self, id: u32, refusal: Option<&Refusal>) -> Result<String> {
+        self.render(
+            "manage.html",
+            json!({ "entry": self.catalogue.entry(id)?, "refusal": refusal }),
+        )
+    }
+
+    pub fn upload(
+        &self,
+        fields: &submission::Request,
+        refusal: Option<&Refusal>,
+    ) -> Result<String> {
+        let context =
+            json!({ "fields": fields, "refusal": refusal, "max_name": MAX_NAME_CHARACTERS });
+        self.render("upload.html", context)
+    }
+
+    pub fn scoring(&self) -> Result<String> {
+        self.render("scoring.html", json!({ "margin": longarc_runs::BAKED_IN_MARGIN }))
+    }
+
+    pub fn season(&self, number: u32) -> Result<String> {
+        self.render("season.html", json!({ "season": self.catalogue.season(number)? }))
+    }
+
+    pub fn refusal(&self, refusal: &Refusal) -> Result<String> {
+        self.render("refusal.html", json!({ "refusal": refusal }))
+    }
+
+    fn render(&self, template: &str, mut context: Value) -> Result<String> {
+        let is_live = self.medium == Medium::Server;
+        let root = match self.address.matches('/').count() {
+            0 => "./".to_owned(),
+            depth => "../".repeat(depth),
+        };
+        context["site"] = json!(self.catalogue.overview()?);
+        context["live"] = is_live.into();
+        context["policy"] = CONTENT_SECURITY_POLICY.into();
+        context["api"] = format!("{root}{API}").into();
+        context["home"] = format!("{root}{}", if is_live { "" } else { "index.html" }).into();
+        context["root"] = root.into();
+        context["html"] = if is_live { "" } else { ".html" }.into();
+        context["json"] = if is_live { "" } else { ".json" }.into();
+        let templates = TEMPLATES.as_ref().map_err(|error| anyhow!("{error}"))?;
+        Ok(templates.get_template(template)?.render(Serde(&context))?)
+    }
+}

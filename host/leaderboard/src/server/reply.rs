@@ -1,0 +1,86 @@
+//! Responses and their headers. No header ever holds a user's text.
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use axum::body::{Body, Bytes};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use serde::Serialize;
+use tokio::io::AsyncReadExt;
+
+use crate::pages::CONTENT_SECURITY_POLICY;
+
+pub(super) const JSON: &str = "application/json";
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// By a file's ending.
+pub(super) fn media_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("json") => JSON,
+        Some("jsonl") => "application/jsonl",
+        Some("wasm") => "application/wasm",
+        Some("sqlite") => "application/vnd.sqlite3",
+        Some("toml") => "application/toml",
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("csv") => "text/csv; charset=utf-8",
+        _ => "application/octet-stream",
+    }
+}
+
+pub(super) fn content(name: &str, body: impl Into<Body>) -> Response {
+    ([(header::CONTENT_TYPE, media_type(name))], body.into()).into_response()
+}
+
+pub(super) fn json(value: &impl Serialize) -> Result<Response> {
+    Ok(content("json", serde_json::to_vec(value)?))
+}
+
+pub(super) fn html(page: impl Into<Bytes>) -> Response {
+    content("html", page.into())
+}
+
+pub(super) fn with_status(status: u16, mut response: Response) -> Response {
+    *response.status_mut() = StatusCode::from_u16(status).unwrap_or_default();
+    if status == 401 {
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    response
+}
+
+/// Opens the file now, and reads it as fast as the client takes it.
+pub(super) fn file(path: &Path) -> Result<Response> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let length = file.metadata()?.len();
+    let chunks = stream::try_unfold(tokio::fs::File::from_std(file), |mut file| async move {
+        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+        file.read_buf(&mut chunk).await.map(|count| (count > 0).then_some((chunk, file)))
+    });
+    let mut response = content(&path.to_string_lossy(), Body::from_stream(chunks));
+    response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+    if path.ends_with(longarc_report::REPORT_FILE) {
+        // A report has a script and shows what an adapter wrote, so it gets an origin of its own.
+        let policy = longarc_report::content_security_policy();
+        let policy = format!("{policy}; frame-ancestors 'none'; sandbox allow-scripts");
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy.try_into()?);
+    }
+    Ok(response)
+}
+
+pub(super) async fn with_safeguards(mut response: Response) -> Response {
+    let policy = format!("{CONTENT_SECURITY_POLICY}; frame-ancestors 'none'");
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, policy.as_str()),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ] {
+        if let Ok(value) = HeaderValue::from_str(value) {
+            response.headers_mut().entry(name).or_insert(value);
+        }
+    }
+    response
+}

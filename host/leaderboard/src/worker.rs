@@ -1,0 +1,116 @@
+//! The one thread that takes entries from the queue. Each gets all of the cores in turn, so a
+//! crash can be charged to one entry, and no run can watch another.
+
+mod evaluation;
+mod fault;
+mod slot;
+mod watch;
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use longarc_runs::BASELINES;
+
+use crate::Log;
+use crate::folder::Folder;
+use crate::offer::Offer;
+use crate::store::{Job, Store};
+use crate::submission::Request;
+use evaluation::Evaluation;
+use fault::{Blame, Fault};
+pub(crate) use watch::Activity;
+
+const IDLE_POLL: Duration = Duration::from_millis(100);
+const PAUSE_AFTER_TROUBLE: Duration = Duration::from_secs(5);
+/// The wait before an entry is tried again doubles from a second up to this.
+const MAX_POSTPONEMENT_SECONDS: u32 = 3_600;
+
+pub(crate) struct Worker {
+    pub folder: Folder,
+    pub offer: Arc<Offer>,
+    pub store: Store,
+    pub activity: Arc<Activity>,
+    pub log: Log,
+}
+
+impl Worker {
+    pub fn run(self) -> ! {
+        let mut season_with_baselines = None;
+        loop {
+            if let Err(error) = self.turn(&mut season_with_baselines) {
+                (self.log)(&format!("warning: the queue is held up: {error:#}"));
+                thread::sleep(PAUSE_AFTER_TROUBLE);
+            }
+        }
+    }
+
+    fn turn(&self, season_with_baselines: &mut Option<u32>) -> Result<()> {
+        let season = Some(self.store.current_season()?.number);
+        if *season_with_baselines != season {
+            self.enter_baselines()?;
+            *season_with_baselines = season;
+        }
+        match self.store.claim()? {
+            Some(job) => self.work_on(&job),
+            None => {
+                thread::sleep(IDLE_POLL);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn enter_baselines(&self) -> Result<()> {
+        let wanted = |name: &str| self.offer.settings.baselines.iter().any(|it| it == name);
+        for contest in &self.offer.contests {
+            for (name, bytes) in BASELINES {
+                if !wanted(name) || !contest.suits(name) {
+                    continue;
+                }
+                let request = Request {
+                    board: Some(contest.board.id.clone()),
+                    name: Some(name.to_owned()),
+                    share_component: true,
+                    ..Request::default()
+                };
+                let submission = request.check(&self.offer, bytes.to_vec())?;
+                let path = self.folder.component(&submission.component_hash);
+                if !path.exists() {
+                    let draft = self.folder.uploads().join(name);
+                    fs::write(&draft, bytes)?;
+                    self.folder.sync(&draft)?;
+                    fs::rename(draft, &path)?;
+                    self.folder.sync(&path)?;
+                }
+                self.store.enter_baseline(&submission)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn work_on(&self, job: &Job) -> Result<()> {
+        let evaluate = AssertUnwindSafe(|| Evaluation::new(self, job)?.carry_out());
+        let outcome = catch_unwind(evaluate).unwrap_or_else(|_| Err(Fault::panic()));
+        let (recorded, news) = match outcome {
+            Ok((public, hidden)) => {
+                (self.store.record_score(job, &public, hidden.as_ref())?, "is scored.".to_owned())
+            }
+            Err(fault) if job.postponements < fault.blame.retries() => {
+                let seconds = 2_u32.saturating_pow(job.postponements).min(MAX_POSTPONEMENT_SECONDS);
+                let news = format!("will be tried again in {seconds} s: {}", fault.for_operator);
+                (self.store.postpone(job, seconds)?, news)
+            }
+            Err(Fault { for_everyone, for_operator, blame }) => {
+                let what = if blame == Blame::Submission { "failed" } else { "is given up" };
+                (self.store.record_failure(job, &for_everyone)?, format!("{what}: {for_operator}"))
+            }
+        };
+        if recorded {
+            (self.log)(&format!("Entry {} {news}", job.entry.id));
+        }
+        Ok(())
+    }
+}

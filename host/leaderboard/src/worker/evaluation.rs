@@ -1,0 +1,162 @@
+//! Measures one entry: the audit, the public run, then the hidden one. After a crash it starts from
+//! the top, and each step finds what it had finished.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use longarc_runs::{Adapter, Execution, Run, RunFolder, Selection, Settings, audit};
+use longarc_sandbox::{ComponentFile, Limits};
+use longarc_suites::longarc::{self, builtin};
+use longarc_suites::{Benchmark, Dataset};
+use longarc_timeline::Extras;
+
+use super::Worker;
+use super::fault::Fault;
+use super::slot::Slot;
+use super::watch::Watch;
+use crate::folder::{Split, children};
+use crate::offer::Contest;
+use crate::store::{Job, Store};
+use crate::{HiddenResult, PublicResult, Season, Stage};
+
+/// Many times a LongArc scenario's whole history. With the usual 1 MiB, one submission could fill
+/// gigabytes of the server's memory and disk.
+const MAX_LONGARC_CONTEXT_BYTES: u64 = 64 << 10;
+
+pub(super) struct Evaluation<'a> {
+    worker: &'a Worker,
+    job: &'a Job,
+    contest: &'a Contest,
+    season: Season,
+    adapter: Adapter,
+    watch: Watch<'a>,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn new(worker: &'a Worker, job: &'a Job) -> Result<Self, Fault> {
+        let Worker { folder, offer, store, activity, .. } = worker;
+        let entry = &job.entry;
+        let contest = offer.contest(&entry.board).ok_or_else(|| {
+            Fault::public(&anyhow!("the board {} takes no more entries", entry.board), folder)
+        })?;
+        let prepare = || {
+            let file = ComponentFile::read(&folder.component(&entry.component_hash))?;
+            ensure!(file.hash() == entry.component_hash, "its component is damaged; restore it");
+            let limit = Duration::from_secs(offer.settings.submission_seconds);
+            Ok(Self {
+                worker,
+                job,
+                contest,
+                season: store.season(entry.season)?,
+                adapter: Adapter::Component { name: entry.name.clone(), file, path: None },
+                watch: Watch::new(job, activity, Store::open(folder)?, limit),
+            })
+        };
+        prepare().map_err(|error| Fault::server(&error))
+    }
+
+    pub fn carry_out(&self) -> Result<(PublicResult, Option<HiddenResult>), Fault> {
+        let Worker { folder, .. } = self.worker;
+        let public = self.audit().and_then(|()| self.public_run());
+        let (public, run) = public.map_err(|error| Fault::public(&error, folder))?;
+        if !self.contest.board.has_hidden_split {
+            return Ok((public, None));
+        }
+        let dataset = self.hidden_data().map_err(|error| Fault::server(&error))?;
+
+        self.watch.enter(Stage::Hidden);
+        let scale = f64::from(self.season.scenarios) / run.record.counts.scenarios as f64;
+        let _slot = Slot::start(Duration::from_secs_f64(run.record.host.seconds * scale));
+        let details = folder.entry(self.season.number, self.job.entry.id).join("hidden-error.txt");
+        let hidden = self.run(Split::Hidden, &dataset, Selection::default());
+        let (exact, _) = hidden.map_err(|error| Fault::hidden(&error, &details))?;
+        Ok((public, Some(HiddenResult::rounded_from(&exact))))
+    }
+
+    fn settings(&self, benchmark: Benchmark) -> Settings {
+        let mut limits = Limits::DEFAULT;
+        if benchmark == Benchmark::LongArc {
+            limits.context_bytes = MAX_LONGARC_CONTEXT_BYTES;
+        }
+        let options = Extras(self.job.entry.options.clone().into_iter().collect());
+        Settings { track: self.contest.track, options, limits, ..Settings::default() }
+    }
+
+    /// It grants no model: an audit asks ten times the queries of a run.
+    fn audit(&self) -> Result<()> {
+        if self.worker.offer.settings.audit && self.job.entry.audit.is_none() {
+            self.watch.enter(Stage::Audit);
+            let (settings, execution) =
+                (self.settings(Benchmark::LongArc), self.worker.offer.execution());
+            let audit = audit(&self.adapter, &settings, &execution, None, &self.watch)?;
+            self.worker.store.record_audit(self.job, &audit.into())?;
+        }
+        Ok(())
+    }
+
+    fn public_run(&self) -> Result<(PublicResult, RunFolder)> {
+        self.watch.enter(Stage::Public);
+        if let Some(dataset) = &self.contest.benchmark {
+            return self.run(Split::Public, dataset, Selection::default());
+        }
+        let (test, mut selection) = (longarc::Split::Test, Selection::default());
+        let wanted = self.season.scenarios as usize;
+        if wanted < test.scenarios() {
+            let first = builtin(test).scenarios()?.take(wanted);
+            selection.scenarios = first.map(|scenario| Ok(scenario?.id)).collect::<Result<_>>()?;
+        }
+        self.run(Split::Public, &builtin(test), selection)
+    }
+
+    fn hidden_data(&self) -> Result<Dataset> {
+        let path = self.worker.folder.hidden_data(self.season.number);
+        ensure!(
+            Season::hash_of_data(&path)? == self.season.data_hash,
+            "{} no longer has its published hash; restore it from a backup",
+            path.display()
+        );
+        let mut dataset = longarc::read(&path)?;
+        dataset.name = format!("LongArc hidden, season {}", self.season.number);
+        dataset.path = None;
+        Ok(dataset)
+    }
+
+    fn run(
+        &self,
+        split: Split,
+        dataset: &Dataset,
+        selection: Selection,
+    ) -> Result<(PublicResult, RunFolder)> {
+        let Worker { folder, offer, .. } = self.worker;
+        let home = folder.entry(self.season.number, self.job.entry.id);
+        let (path, replies) = (home.join(split.name()), format!("{}-replies.sqlite", split.name()));
+        fs::create_dir_all(&home)?;
+        let settings = Settings { selection, ..self.settings(dataset.benchmark) };
+        let (settings, access) = &self.contest.grant(settings, &home.join(&replies))?;
+        // Stopping a hidden run early would be one more thing that an adapter could signal with.
+        let keep_going = split == Split::Hidden;
+        let execution = &Execution { access: access.clone(), keep_going, ..offer.execution() };
+        let run =
+            Run { adapter: &self.adapter, dataset, settings, execution, observer: &self.watch };
+
+        let finished = match run.execute(&path, true) {
+            // The server was upgraded, or its models changed, since the run began.
+            Err(error) if error.to_string().starts_with("cannot resume") => {
+                fs::remove_dir_all(&path)?;
+                run.execute(&path, false)?
+            }
+            finished => finished?,
+        };
+        longarc_report::write_report(&finished)?;
+        let is_replies = |file: &std::path::PathBuf| {
+            file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&replies))
+        };
+        for second_copy in children(&home).filter(is_replies).chain([finished.component_path()]) {
+            // It is gone already if this is a repeat.
+            let _ = fs::remove_file(second_copy);
+        }
+        folder.sync(&path)?;
+        Ok((PublicResult::of(&finished.record, &self.contest.board.metric)?, finished))
+    }
+}
