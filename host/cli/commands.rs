@@ -1,16 +1,20 @@
 //! The command line's grammar. Each command has a module with its `Args` and its `execute`.
 
+mod admin;
 mod audit;
 mod build;
 mod compare;
 mod dataset;
 mod explain;
+mod export;
 mod hypotheses;
 mod judge;
 mod merge;
 mod new;
 mod run;
 mod score;
+mod serve;
+mod submit;
 mod verify;
 
 use anyhow::Result;
@@ -51,6 +55,14 @@ enum Command {
     New(new::Args),
     /// Build an adapter project into a component
     Build(build::Args),
+    /// Run a leaderboard
+    Serve(serve::Args),
+    /// Have a leaderboard measure an adapter
+    Submit(submit::Args),
+    /// Write a leaderboard as a static site, with CSV and JSON
+    Export(export::Args),
+    /// Manage a leaderboard's tokens, seasons, entries and backups
+    Admin(admin::Args),
 }
 
 /// How a command ended when nothing went wrong.
@@ -75,6 +87,10 @@ impl Cli {
             Command::Dataset(command) => command.execute(),
             Command::New(args) => args.execute(),
             Command::Build(args) => args.execute(),
+            Command::Serve(args) => args.execute(),
+            Command::Submit(args) => args.execute(),
+            Command::Export(args) => args.execute(),
+            Command::Admin(args) => args.execute(),
         }
     }
 }

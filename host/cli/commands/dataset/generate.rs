@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use longarc_leaderboard::{Season, SecretSeed};
 use longarc_suites::longarc::{self, BUILTIN_SEED, Phrasings, Recipe, Seed, Split};
 
 use super::validate::describe;
@@ -15,6 +16,9 @@ pub struct Args {
     /// The default gives the built-in splits
     #[arg(long, value_name = "N", default_value_t = BUILTIN_SEED)]
     seed: u64,
+    /// Use the seed that a leaderboard revealed, and print the hashes that it published
+    #[arg(long, value_name = "HEX", conflicts_with = "seed")]
+    secret_seed: Option<SecretSeed>,
     /// dev, validation, test or all
     #[arg(long, default_value_t = Split::All)]
     split: Split,
@@ -31,7 +35,8 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
-        let mut recipe = Recipe::new(Seed::from_number(self.seed), self.split);
+        let seed = self.secret_seed.map_or(Seed::from_number(self.seed), |secret| secret.seed());
+        let mut recipe = Recipe::new(seed, self.split);
         recipe.events = self.events;
         recipe.scenarios = self.scenarios;
         if let Some(path) = &self.phrasings {
@@ -53,6 +58,12 @@ impl Args {
             longarc::write_folder(&recipe, &self.out)?
         };
         terminal::print(terminal::printable(&format!("Wrote {} to {out}", describe(counts))))?;
+        if let Some(secret) = self.secret_seed {
+            terminal::print(format_args!("Seed hash: {}", secret.hash()))?;
+            if self.out.is_file() {
+                terminal::print(format_args!("Data hash: {}", Season::hash_of_data(&self.out)?))?;
+            }
+        }
         Ok(Verdict::Done)
     }
 }
