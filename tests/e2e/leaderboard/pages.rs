@@ -1,0 +1,59 @@
+use std::fs;
+
+use super::site::{SMALL, Site, baseline, files_under};
+use crate::browser;
+use crate::support::repository;
+
+/// Markup, a formula and a quotation mark.
+const NAME: &str = "=1+1,\"<img src=x onerror=alert(1)>";
+
+#[test]
+fn a_component_uploaded_in_chromium_gets_ranked() {
+    let site = Site::start(&SMALL.replace("[]", "['lww']"));
+    let token = site.token("<b>ada</b>");
+    browser::run("leaderboard", &[&site.url, &token, &baseline("sqlite"), NAME]);
+    assert_eq!(site.entry(2)["state"], "withdrawn");
+
+    let policy = site.get("upload").headers["content-security-policy"].clone();
+    assert!(policy.to_str().unwrap().starts_with("default-src 'none'; style-src 'self';"));
+    assert_eq!(site.get("no/such/page").status, 404);
+}
+
+#[test]
+fn a_public_benchmark_gets_a_board_and_the_export_stands_alone() {
+    let locomo = repository().join("host/suites/src/public/samples/locomo.json");
+    let site = Site::start(&format!("{SMALL}[benchmarks]\nlocomo = {locomo:?}"));
+    let token = site.token("ada");
+    let entry =
+        site.scored(site.enqueue(&token, &["bm25", "--benchmark", "locomo", "--name", NAME]));
+    let local = site.scratch.run("local", &["bm25", "--data", locomo.to_str().unwrap()]);
+    assert_eq!(entry["public"]["accuracy"], local["metrics"]["f1"]);
+    assert_eq!(entry["public"]["digest"], local["digest"]);
+    assert!(entry["hidden"].is_null());
+
+    site.scratch.host(["export", "--dir", "board", "--out", "site"]).succeeds();
+    let page = site.scratch.read("site/seasons/1/boards/locomo.html");
+    assert!(page.contains("answers are public") && !page.contains("<img"));
+    assert_eq!(
+        site.scratch.read_json("site/leaderboard.json")["rankings"][2],
+        site.ranking(1, "locomo")
+    );
+    let csv = site.scratch.read("site/leaderboard.csv");
+    let row = "1,locomo,1,1,\"'=1+1,\"\"<img src=x onerror=alert(1)>\",ada,false,,,,,,,";
+    assert!(csv.lines().nth(1).unwrap().starts_with(row), "{csv}");
+
+    let files = files_under(&site.scratch.path("site"));
+    assert!(!files.iter().any(|file| file.ends_with("adapter.wasm")));
+    let mut followed = 0;
+    for file in
+        files.iter().filter(|it| it.extension().unwrap() == "html" && !it.ends_with("report.html"))
+    {
+        let page = fs::read_to_string(file).unwrap().replace("&#x2f;", "/");
+        for link in page.split("href=\"").skip(1).filter(|link| !link.starts_with(['#', 'd'])) {
+            let target = file.parent().unwrap().join(link.split(['"', '#']).next().unwrap());
+            assert!(target.is_file(), "{} links to {}", file.display(), target.display());
+            followed += 1;
+        }
+    }
+    assert!(followed > 50);
+}
