@@ -22,6 +22,10 @@ impl Digest {
         Ok(self.0.write_all(b"\n")?)
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.0.get_ref().count() + self.0.buffer().len() as u64
+    }
+
     pub fn finish(self) -> Result<blake3::Hash> {
         Ok(self.0.into_inner()?.finalize())
     }

@@ -2,16 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use anyhow::{Result, bail, ensure};
-use longarc_suites::{Dataset, Scenario};
+use anyhow::{Context, Result, bail, ensure};
+use longarc_suites::{Dataset, Scenario, Scenarios};
 
 use crate::digest::Digest;
 use crate::{Counts, Selection, Shard};
+
+/// A dataset up to this size stays in memory, as does one of a single scenario, which must fit anyway.
+const KEPT_BYTES: u64 = 8 << 20;
 
 pub(crate) struct Plan {
     pub dataset_hash: String,
     /// The scenarios to run, by their place in the dataset.
     scenarios: BTreeMap<usize, Planned>,
+    /// The whole dataset, unless it has to be read again.
+    kept: Option<Vec<Scenario>>,
 }
 
 struct Planned {
@@ -31,13 +36,19 @@ impl Plan {
         let mut survey = Survey::default();
         let mut content = Digest::new("longarc-host dataset v1");
         let mut scenarios = BTreeMap::new();
+        let (mut kept, mut total_bytes) = (Some(Vec::new()), 0);
         for (position, scenario) in dataset.scenarios()?.enumerate() {
             let scenario = scenario?;
-            let hash = hash(&scenario)?;
+            let (hash, bytes) = hash(&scenario)?;
             content.add(&hash.to_hex().as_str())?;
             let questions = survey.choose(&scenario, selection)?;
             let events = scenario.events.len();
             scenarios.insert(position, Planned { hash, events, questions });
+            total_bytes += bytes;
+            kept = kept.filter(|_| position == 0 || total_bytes <= KEPT_BYTES);
+            if let Some(kept) = &mut kept {
+                kept.push(scenario);
+            }
         }
         survey.check(selection, &dataset.name)?;
 
@@ -50,7 +61,7 @@ impl Plan {
             let mut turns = (0..count.get()).cycle();
             scenarios.retain(|_, _| turns.next() == Some(index));
         }
-        Ok(Self { dataset_hash: content.finish()?.to_string(), scenarios })
+        Ok(Self { dataset_hash: content.finish()?.to_string(), scenarios, kept })
     }
 
     pub fn counts(&self) -> Counts {
@@ -63,27 +74,42 @@ impl Plan {
         }
     }
 
-    pub fn positions(&self) -> impl Iterator<Item = usize> {
-        self.scenarios.keys().copied()
+    pub fn without(mut self, is_done: impl Fn(usize) -> bool) -> Self {
+        self.scenarios.retain(|&position, _| !is_done(position));
+        self
     }
 
-    /// Leaves a planned scenario, read a second time, with its chosen questions alone.
-    pub fn narrow(&self, position: usize, mut scenario: Scenario) -> Result<Scenario> {
-        let planned = &self.scenarios[&position];
-        ensure!(hash(&scenario)? == planned.hash, CHANGED);
-        let mut index = 0..;
-        let is_chosen = |index| planned.questions.binary_search_by_key(&index, |q| q.index).is_ok();
-        scenario.questions.retain(|_| index.next().is_some_and(is_chosen));
-        Ok(scenario)
+    /// The scenarios to run, each with its place and with its chosen questions alone.
+    pub fn into_scenarios(
+        self,
+        dataset: &Dataset,
+    ) -> Result<impl Iterator<Item = Result<(usize, Scenario)>>> {
+        let is_read_again = self.kept.is_none();
+        let source: Scenarios = match self.kept {
+            Some(kept) => Box::new(kept.into_iter().map(Ok)),
+            None => dataset.scenarios()?,
+        };
+        let mut source = source.enumerate();
+        Ok(self.scenarios.into_iter().map(move |(position, planned)| {
+            let mut scenario = source.find(|(at, _)| *at == position).context(CHANGED)?.1?;
+            ensure!(!is_read_again || hash(&scenario)?.0 == planned.hash, CHANGED);
+            let mut index = 0..;
+            let is_chosen =
+                |index| planned.questions.binary_search_by_key(&index, |q| q.index).is_ok();
+            scenario.questions.retain(|_| index.next().is_some_and(is_chosen));
+            Ok((position, scenario))
+        }))
     }
 }
 
-pub(crate) const CHANGED: &str = "the dataset changed during the run; put it back, or start again";
+const CHANGED: &str = "the dataset changed during the run; put it back, or start again";
 
-fn hash(scenario: &Scenario) -> Result<blake3::Hash> {
+/// With the number of bytes that went into it.
+fn hash(scenario: &Scenario) -> Result<(blake3::Hash, u64)> {
     let mut digest = Digest::new("longarc-host scenario v1");
     digest.add(scenario)?;
-    digest.finish()
+    let bytes = digest.bytes();
+    Ok((digest.finish()?, bytes))
 }
 
 fn keep_first_turns(scenarios: &mut BTreeMap<usize, Planned>, limit: usize) {
@@ -154,5 +180,39 @@ impl Survey {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use longarc_suites::Benchmark;
+    use longarc_suites::longarc::{Split, builtin};
+
+    use super::*;
+
+    /// Two scenarios, the second of which has other text each time that it is read.
+    fn changing(text_bytes: u64) -> Dataset {
+        let readings = AtomicU64::new(0);
+        Dataset::new(Benchmark::LongArc, "changing", move || {
+            let mut scenarios: Vec<_> =
+                builtin(Split::Dev).scenarios()?.take(2).collect::<Result<_>>()?;
+            let length = text_bytes + readings.fetch_add(1, Ordering::Relaxed);
+            scenarios[1].events[0].text = "a".repeat(length as usize);
+            Ok(Box::new(scenarios.into_iter().map(Ok)))
+        })
+    }
+
+    fn first_texts(dataset: &Dataset) -> Result<Vec<usize>> {
+        let plan = Plan::new(dataset, &Selection::default(), None)?;
+        let scenarios = plan.without(|position| position == 0).into_scenarios(dataset)?;
+        scenarios.map(|next| Ok(next?.1.events[0].text.len())).collect()
+    }
+
+    #[test]
+    fn what_runs_is_what_was_hashed() {
+        assert_eq!(first_texts(&changing(10)).unwrap(), [10]);
+        assert_eq!(first_texts(&changing(KEPT_BYTES)).unwrap_err().to_string(), CHANGED);
     }
 }

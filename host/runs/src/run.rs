@@ -69,7 +69,7 @@ impl Run<'_> {
             Claim::Finished(finished) => return Ok(*finished),
         };
         self.observer.starting(plan.counts(), journal.recovered_queries(), confinement);
-        let results = match self.fill(folder, inputs, &plan, sandbox, &mut journal) {
+        let results = match self.fill(folder, inputs, plan, sandbox, &mut journal) {
             Ok(results) => results,
             Err(error) => {
                 if !is_resumable(&error) {
@@ -125,7 +125,7 @@ impl Run<'_> {
         &self,
         folder: &Path,
         inputs: Inputs,
-        plan: &Plan,
+        plan: Plan,
         sandbox: Option<Sandbox>,
         journal: &mut Journal,
     ) -> Result<Results> {

@@ -15,11 +15,10 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 use longarc_models::Gateway;
 use longarc_sandbox::{HostFault, Sandbox};
-use longarc_suites::Scenario;
 
 use crate::Run;
 use crate::journal::{Journal, encode};
-use crate::plan::{CHANGED, Plan};
+use crate::plan::Plan;
 use permits::Permits;
 
 /// An adapter that loops for ever would otherwise burn all of its fuel on every query.
@@ -54,21 +53,18 @@ impl<'a> Schedule<'a> {
     }
 
     /// Runs every planned scenario that the journal lacks, and adds it there.
-    pub fn run(&self, plan: &Plan, journal: &mut Journal) -> Result<()> {
-        let pending: Vec<_> = plan.positions().filter(|&position| !journal.has(position)).collect();
+    pub fn run(&self, plan: Plan, journal: &mut Journal) -> Result<()> {
+        let pending =
+            plan.without(|position| journal.has(position)).into_scenarios(self.run.dataset)?;
         let journal = Mutex::new(journal);
         let finish = |position, scenario| {
-            let finished = self.answer(position, &plan.narrow(position, scenario)?)?;
-            let line = encode(&finished)?;
+            let line = encode(&self.answer(position, &scenario)?)?;
             lock(&journal).append(position, &line)
         };
         thread::scope(|scope| {
             let dispatch = || {
-                let mut scenarios = self.run.dataset.scenarios()?.enumerate();
-                for position in pending {
-                    let (_, scenario) =
-                        scenarios.find(|(at, _)| *at == position).context(CHANGED)?;
-                    let scenario: Scenario = scenario?;
+                for next in pending {
+                    let (position, scenario) = next?;
                     let lane = self.lanes.take();
                     self.check_in()?;
                     let work = move || {
