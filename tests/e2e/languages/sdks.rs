@@ -164,9 +164,11 @@ fn a_crash_shows_its_stack(language: &str) {
         format!("{file}:{}", 1 + source.lines().position(|line| line.contains(code)).unwrap())
     };
     let expected = match language {
-        "rust" => {
-            ["index out of bounds".into(), "stumble".into(), line_of("src/lib.rs", "black_box")]
-        }
+        "rust" => [
+            "index out of bounds".into(),
+            "at adapter::stumble".into(),
+            line_of("src/lib.rs", "black_box"),
+        ],
         "go" => [
             "panic: runtime error: index out of range".into(),
             format!("at main.stumble (adapter/{})", line_of("adapter.go", "events[len(events)]")),

@@ -53,7 +53,7 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
-        cases: ProptestConfig::default().cases * 16,
+        cases: 4096,
         ..ProptestConfig::default()
     })]
 

@@ -81,7 +81,7 @@ fn backtrace(error: &wasmtime::Error) -> String {
     for frame in error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames) {
         // Writing to a String cannot fail.
         let _ = match frame.func_name() {
-            Some(name) => write!(text, "\n  at {name}"),
+            Some(name) => write!(text, "\n  at {:#}", rustc_demangle::demangle(name)),
             None => write!(text, "\n  at function {}", frame.func_index()),
         };
     }

@@ -13,6 +13,9 @@ const STACK_BYTES: u64 = NATIVE_STACK_BYTES as u64;
 /// Cuts what a child inherits from the coordinator. Call it before opening anything.
 pub(crate) fn detach() -> Result<()> {
     die_with_parent()?;
+    // It was started through /proc/self/exe, and would be listed as "exe".
+    #[cfg(target_os = "linux")]
+    rustix::thread::set_name(c"longarc-worker")?;
     #[allow(unsafe_code, reason = "neither call has a safe wrapper")]
     // SAFETY: this process owns no descriptor above 2 yet, and has no handler for SIGCHLD.
     unsafe {
