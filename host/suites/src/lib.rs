@@ -8,6 +8,8 @@ mod dataset;
 mod delivery;
 pub mod input;
 pub mod longarc;
+#[cfg(test)]
+mod mutation;
 pub mod public;
 mod scenario;
 

@@ -1,3 +1,4 @@
+mod damage;
 mod design;
 mod files;
 mod parser;

@@ -10,6 +10,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::mutation::misplace_a_value;
 use crate::{Benchmark, Dataset, Scenario};
 
 const BEAM_CHAT: &str = "beam/2/chat_trunecated.json";
@@ -213,18 +214,6 @@ fn paths_that_are_no_dataset_say_what_to_give() {
     }
 }
 
-fn pointers(value: &Value, pointer: String, all: &mut Vec<String>) {
-    match value {
-        Value::Array(items) => (items.iter().enumerate())
-            .for_each(|(index, item)| pointers(item, format!("{pointer}/{index}"), all)),
-        Value::Object(entries) => {
-            entries.iter().for_each(|(key, item)| pointers(item, format!("{pointer}/{key}"), all))
-        }
-        _ => {}
-    }
-    all.push(pointer);
-}
-
 fn assert_sound_or_refused(outcome: Result<Vec<Scenario>>) {
     match outcome {
         Err(error) => assert!(!format!("{error:#}").contains('\n'), "{error:#}"),
@@ -267,12 +256,7 @@ proptest! {
     fn a_value_in_the_wrong_place_never_panics(file: Index, target: Index, source: Index) {
         let (file, _) = file.get(&FILES);
         let mut content = sample_json(file);
-        let mut places = Vec::new();
-        pointers(&content, String::new(), &mut places);
-        let mut values = vec![json!(null), json!([]), json!({}), json!(""), json!(-1), json!(1e99)];
-        values = std::iter::repeat_n(values, 8).flatten().collect();
-        values.extend(places.iter().filter_map(|place| content.pointer(place).cloned()));
-        *content.pointer_mut(target.get(&places).as_str()).unwrap() = source.get(&values).clone();
+        misplace_a_value(&mut content, target, source);
         assert_sound_or_refused(read_with(file, content.to_string()));
     }
 }
