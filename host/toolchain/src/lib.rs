@@ -13,6 +13,7 @@ mod receipt;
 mod rust;
 mod sources;
 mod template;
+mod toml_file;
 mod tool;
 
 pub use crate::component::componentize;

@@ -1,14 +1,13 @@
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use crate::language::Folders;
 use crate::receipt::Receipt;
-use crate::{Language, tool};
+use crate::{Language, toml_file, tool};
 
 const MANIFEST: &str = "longarc.toml";
 /// The newest layout of a project, and of its SDK, that this release can build.
@@ -90,13 +89,7 @@ fn declared_language(path: &Path) -> Result<Option<&'static Language>> {
         return Ok(None);
     }
     let shown = path.display();
-    let text = String::from_utf8(tool::read(path)?)
-        .map_err(|_| anyhow!("{shown} is not UTF-8; save it in that encoding"))?;
-    let manifest: Manifest = toml::from_str(&text).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
-        anyhow!("{shown}:{line}: {}", error.message())
-    })?;
+    let manifest: Manifest = toml_file::parse(&shown, &tool::read(path)?)?;
     ensure!(
         manifest.format <= FORMAT,
         "{shown} has format {}, and this release builds formats up to {FORMAT}; upgrade longarc-host",
@@ -146,8 +139,9 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
         }
         let folder = path.parent().ok_or(io::ErrorKind::InvalidFilename)?;
         fs::create_dir_all(folder)?;
-        let as_umask_allows = Permissions::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(as_umask_allows).tempfile_in(folder)?;
+        // With a new file's usual permissions, not a temporary file's private ones.
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         file.write_all(content)?;
         file.persist(path)?;
         Ok(())

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::tool;
+use crate::{toml_file, tool};
 
 #[derive(Default)]
 pub(super) struct Pyproject {
@@ -50,14 +50,7 @@ impl Pyproject {
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-        let text =
-            text.ok_or_else(|| anyhow!("pyproject.toml is not UTF-8; save it in that encoding"))?;
-        let Document { project, tool } = toml::from_str(text).map_err(|error| {
-            let start = error.span().map_or(0, |span| span.start);
-            let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
-            anyhow!("pyproject.toml:{line}: {}", error.message())
-        })?;
+        let Document { project, tool } = toml_file::parse("pyproject.toml", bytes)?;
         ensure!(
             !project.dynamic.iter().any(|field| field == "dependencies"),
             "pyproject.toml declares its dependencies dynamic; list them as `dependencies` under \
