@@ -4,6 +4,7 @@ mod admin;
 mod audit;
 mod build;
 mod compare;
+mod completions;
 mod dataset;
 mod explain;
 mod export;
@@ -63,6 +64,8 @@ enum Command {
     Export(export::Args),
     /// Manage a leaderboard's tokens, seasons, entries and backups
     Admin(admin::Args),
+    /// Print shell completions
+    Completions(completions::Args),
 }
 
 /// How a command ended when nothing went wrong.
@@ -91,6 +94,7 @@ impl Cli {
             Command::Submit(args) => args.execute(),
             Command::Export(args) => args.execute(),
             Command::Admin(args) => args.execute(),
+            Command::Completions(args) => args.execute(),
         }
     }
 }

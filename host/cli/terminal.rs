@@ -7,20 +7,7 @@ use anyhow::Result;
 use comfy_table::{CellAlignment, Table, TableComponent, presets};
 use serde::Serialize;
 
-/// Makes text from an adapter or a dataset safe to show on one line: control characters and
-/// direction overrides appear as escapes.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        let steers = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || steers {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
+pub use longarc_report::wording::{percent, thousands, visible as printable};
 
 /// Like [`printable`], but keeps the line breaks and starts every line with `prefix`.
 pub fn printable_block(text: &str, prefix: &str) -> String {
@@ -42,11 +29,6 @@ pub fn table(headings: &[&str], rows: &[Vec<String>], text_columns: usize) -> St
         }
     }
     table.trim_fmt()
-}
-
-/// `1234567` as `1,234,567`.
-pub fn thousands(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
 }
 
 pub fn print(result: impl Display) -> Result<()> {

@@ -57,10 +57,6 @@ fn scaled(number: &str, unit: u64) -> Option<u64> {
     (1.0..=1e18).contains(&amount).then_some(amount as u64)
 }
 
-pub fn percent(fraction: f64) -> String {
-    format!("{:.1}%", 100.0 * fraction)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

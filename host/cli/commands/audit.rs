@@ -10,8 +10,8 @@ use crate::commands::Verdict;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::run_flags::{AdapterFlags, ExecutionFlags};
+use crate::terminal::percent;
 use crate::terminal::{self, printable, table, thousands};
-use crate::units::percent;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -13,8 +13,8 @@ use tempfile::TempDir;
 use crate::commands::Verdict;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
+use crate::terminal::percent;
 use crate::terminal::{self, printable, thousands};
-use crate::units::percent;
 use crate::{interrupt, results};
 
 const CALIBRATION_QUESTIONS: usize = 200;

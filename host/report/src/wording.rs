@@ -105,7 +105,7 @@ pub(crate) fn steers(character: char) -> bool {
 }
 
 /// Writes such characters as escapes, and so keeps the text on one line.
-pub(crate) fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if steers(character) {

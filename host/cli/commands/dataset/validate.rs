@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use longarc_report::wording::counted;
 use longarc_suites::Dataset;
 use longarc_suites::longarc::Counts;
 
@@ -51,13 +52,10 @@ fn count(path: &Path) -> Result<(Dataset, Counts)> {
 }
 
 pub fn describe(counts: Counts) -> String {
-    let some = |count, one, many| {
-        format!("{} {}", terminal::thousands(count), if count == 1 { one } else { many })
-    };
     format!(
         "{}, {} and {}",
-        some(counts.scenarios, "scenario", "scenarios"),
-        some(counts.events, "event", "events"),
-        some(counts.queries, "query", "queries")
+        counted(counts.scenarios, "scenario", "scenarios"),
+        counted(counts.events, "event", "events"),
+        counted(counts.queries, "query", "queries")
     )
 }

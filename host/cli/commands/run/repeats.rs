@@ -9,7 +9,7 @@ use longarc_runs::{RunFolder, RunRecord, Settings};
 use longarc_scoring::layout;
 use serde::Serialize;
 
-use crate::units::percent;
+use crate::terminal::percent;
 use crate::{results, terminal};
 
 #[derive(Serialize)]
