@@ -86,3 +86,11 @@ fn nothing_is_overwritten() {
     scratch.host(["run", "lww", "--out", "mine/scores.jsonl"]).is_bad_input(&["another --out"]);
     assert_eq!(scratch.read("mine/scores.jsonl"), "precious");
 }
+
+#[test]
+fn completions_name_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = Scratch::new().host(["completions", shell]).succeeds().stdout;
+        assert!(script.contains("longarc-host") && script.contains("isolation"), "{shell}");
+    }
+}

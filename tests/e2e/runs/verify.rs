@@ -2,6 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
+use crate::models::scripted::{Response, Scripted};
 use crate::support::{Scratch, guest};
 
 const FILES: [&str; 6] = [
@@ -121,4 +122,28 @@ fn a_folder_that_is_no_finished_run_of_this_version_is_bad_input() {
     scratch.host(["verify", "out"]).is_bad_input(&["format 2", "upgrade"]);
     fs::rename(scratch.path("out/run.json"), scratch.path("out/journal.jsonl")).unwrap();
     scratch.host(["verify", "out"]).is_bad_input(&["has not finished", "--resume"]);
+}
+
+#[test]
+fn an_edited_recording_is_refused() {
+    let endpoint = Scripted::start(|_| {
+        Response::text(r#"{"abstain": false, "answer": "Porto", "action": "no_action"}"#)
+    });
+    let scratch = Scratch::new();
+    scratch.run("out", &["bm25", "--limit", "3", "--reader", &endpoint.model("m")]);
+    drop(endpoint);
+    scratch.host(["verify", "out"]).succeeds();
+
+    let original = fs::read(scratch.path("out/recording.sqlite")).unwrap();
+    for edit in [
+        "UPDATE replies SET reply = replace(reply, 'Porto', 'Lima') WHERE rowid = 1",
+        "DELETE FROM uses WHERE key = (SELECT min(key) FROM uses)",
+    ] {
+        let recording = rusqlite::Connection::open(scratch.path("out/recording.sqlite")).unwrap();
+        assert_eq!(recording.execute(edit, []).unwrap(), 1);
+        drop(recording);
+        let shown = scratch.host(["verify", "out"]).exits(1).stdout;
+        assert!(shown.starts_with("Not verified: ") && shown.contains("recording"), "{shown}");
+        scratch.write("out/recording.sqlite", &original);
+    }
 }

@@ -54,7 +54,7 @@ fn a_query_alone_gives_what_it_gives_in_the_full_run() {
             let id = line["query_id"].as_str().unwrap();
             let out = format!("{name}-{id}");
             scratch.run(&out, &[&adapter, "--query", id]);
-            assert_eq!(scratch.read_lines(&format!("{out}/predictions.jsonl")), [line.clone()]);
+            assert_eq!(scratch.read_lines(&format!("{out}/predictions.jsonl")), [line]);
         }
     }
 }

@@ -120,11 +120,22 @@ fn an_endless_loop_runs_out_of_fuel() {
 }
 
 #[test]
-fn the_default_fuel_ends_an_endless_loop_before_a_watchdog_of_ten_seconds() {
+fn the_default_limits_end_a_loop_and_a_hog() {
     let scratch = scratch_with_cue();
-    let record =
-        scratch.run("out", &[&guest("endless-loop"), "--data", "cue.json", "--watchdog", "10"]);
-    assert_eq!(record["statuses"], json!({"ok": 3, "out_of_fuel": 1}));
+    let on_cue = |name| {
+        assert_eq!(scratch.run(name, &[&guest(name), "--data", "cue.json"])["statuses"]["ok"], 3);
+        scratch.read_lines(&format!("{name}/predictions.jsonl")).remove(1)
+    };
+    assert_fails(
+        &on_cue("endless-loop"),
+        "out_of_fuel",
+        &OUT_OF_FUEL.replace("400011000", "3000011000"),
+    );
+    assert_fails(
+        &on_cue("memory-hog"),
+        "out_of_memory",
+        &OUT_OF_MEMORY.replace("67108864", "1073741824"),
+    );
 }
 
 #[test]
