@@ -1,5 +1,6 @@
 //! `cargo xtask`: everything that a contributor runs beyond plain cargo.
 
+mod bench;
 mod guests;
 mod languages;
 mod lint;
@@ -26,6 +27,8 @@ enum Task {
     Lint,
     /// Regenerate the LongArc data, compare it with data/, and print the baseline table
     Reproduce,
+    /// Measure the figures of docs/performance.md; it needs LONGARC_DATA
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
         Task::Test => test::run(),
         Task::Lint => lint::run(),
         Task::Reproduce => reproduce::run(),
+        Task::Bench(args) => bench::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

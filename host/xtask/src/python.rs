@@ -12,10 +12,11 @@ const BINDINGS: &str = "target/python/bindings";
 
 /// Each line is checked on its own, because the examples name their modules alike. What a file
 /// imports is checked with it.
-const SOURCES: [&[&str]; 4] = [
+const SOURCES: [&[&str]; 5] = [
     &["--package", "longarc"],
     &["examples/python/adapter.py", "host/xtask/src/tools/small_model.py"],
     &["examples/python-rules/adapter.py"],
+    &["benches/performance/python-bm25/adapter.py"],
     // It runs in componentize-py's Python alone.
     &["--package", "_longarc_guest", "--python-version", "3.14"],
 ];

@@ -8,6 +8,7 @@ pub mod clang;
 pub mod go;
 pub mod llama;
 pub mod node;
+pub mod peers;
 pub mod python;
 pub mod rust_wasm;
 

@@ -18,11 +18,16 @@ pub fn provide() -> Result<Environment> {
 
 /// The folder of its programs.
 pub fn programs() -> Result<PathBuf> {
-    let folder = install_once("python", &PACKAGES.join(" "), |folder| {
+    environment("python", &PACKAGES)
+}
+
+/// Makes a virtual environment with `packages`, and returns the folder of its programs.
+pub fn environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = install_once(name, &packages.join(" "), |folder| {
         let python = first_on_path(["python3", "python"]).context("Python is not on PATH")?;
         Command::new(python).args(["-m", "venv"]).arg(folder).run()?;
         let mut pip = Command::new(folder.join(PROGRAMS).join("pip"));
-        pip.args(["install", "--quiet", "--disable-pip-version-check"]).args(PACKAGES).run()
+        pip.args(["install", "--quiet", "--disable-pip-version-check"]).args(packages).run()
     })?;
     Ok(folder.join(PROGRAMS))
 }
