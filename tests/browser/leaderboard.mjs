@@ -45,6 +45,7 @@ async function browseOnPhone(page) {
 
   // The harness fails if the report's script or style breaks the policy that it is served under.
   await page.getByRole("link", { name: /public report/ }).click();
+  await page.waitForURL(/report\.html$/);
   await page.getByRole("heading", { level: 1 }).filter({ hasText: name }).waitFor();
   assert.equal(await page.evaluate("self.origin"), "null");
 

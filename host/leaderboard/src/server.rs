@@ -123,9 +123,10 @@ impl Server {
             listener.set_nonblocking(true)?;
             let listener = tokio::net::TcpListener::from_std(listener)?;
             on_ready()?;
+            let shown = app.clone();
             thread::Builder::new().name("worker".into()).spawn(move || {
                 let _lock = lock;
-                worker.run()
+                worker.run(|store, entry| shown.prepare_pages(store, entry))
             })?;
             tokio::spawn(connections::serve(listener, router, app.offer.settings.upload_seconds));
             stop.await;

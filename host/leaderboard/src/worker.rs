@@ -15,11 +15,11 @@ use std::time::Duration;
 use anyhow::Result;
 use longarc_runs::BASELINES;
 
-use crate::Log;
 use crate::folder::Folder;
 use crate::offer::Offer;
 use crate::store::{Job, Store};
 use crate::submission::Request;
+use crate::{Entry, Log};
 use evaluation::Evaluation;
 use fault::{Blame, Fault};
 pub(crate) use watch::Activity;
@@ -38,27 +38,30 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    pub fn run(self) -> ! {
+    /// Calls `on_change` between entries, while the cores are free.
+    pub fn run(self, on_change: impl Fn(&Store, &Entry) -> Result<()>) -> ! {
         let mut season_with_baselines = None;
         loop {
-            if let Err(error) = self.turn(&mut season_with_baselines) {
+            let turn = self.turn(&mut season_with_baselines);
+            let tell = |job: Job| on_change(&self.store, &job.entry);
+            if let Err(error) = turn.and_then(|job| job.map_or(Ok(()), tell)) {
                 (self.log)(&format!("warning: the queue is held up: {error:#}"));
                 thread::sleep(PAUSE_AFTER_TROUBLE);
             }
         }
     }
 
-    fn turn(&self, season_with_baselines: &mut Option<u32>) -> Result<()> {
+    fn turn(&self, season_with_baselines: &mut Option<u32>) -> Result<Option<Job>> {
         let season = Some(self.store.current_season()?.number);
         if *season_with_baselines != season {
             self.enter_baselines()?;
             *season_with_baselines = season;
         }
         match self.store.claim()? {
-            Some(job) => self.work_on(&job),
+            Some(job) => self.work_on(&job).map(|()| Some(job)),
             None => {
                 thread::sleep(IDLE_POLL);
-                Ok(())
+                Ok(None)
             }
         }
     }

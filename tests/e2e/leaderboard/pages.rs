@@ -2,6 +2,7 @@ use std::fs;
 
 use super::site::{SMALL, Site, baseline, files_under};
 use crate::browser;
+use crate::models::scripted::{Response, Scripted};
 use crate::support::repository;
 
 /// Markup, a formula and a quotation mark.
@@ -56,4 +57,20 @@ fn a_public_benchmark_gets_a_board_and_the_export_stands_alone() {
         }
     }
     assert!(followed > 50);
+}
+
+#[test]
+fn a_benchmark_with_a_judge_ranks_by_its_verdicts() {
+    let endpoint = Scripted::replying([Response::text("yes")]);
+    let data = repository().join("host/suites/src/public/samples/longmemeval.json");
+    let site = Site::with_files(&[
+        ("leaderboard.toml", &format!("{SMALL}[benchmarks]\nlme = {data:?}")),
+        ("models.toml", &format!("[[judges]]\nname = 'kind'\nurl = '{}/v1'", endpoint.origin())),
+    ]);
+    let entry = site.scored(site.enqueue(&site.token("ada"), &["bm25", "--benchmark", "lme"]));
+    assert_eq!(site.ranking(1, "lme")["board"]["metric"], "judge_accuracy");
+    assert_eq!([&entry["public"]["accuracy"], &entry["public"]["tokens"]], [1.0, 0.0]);
+    assert!(!endpoint.requests().is_empty());
+    assert!(site.get("seasons/1/boards/lme").text().contains("graded by kind"));
+    assert!(site.get("entries/1").text().contains("Judged accuracy"));
 }

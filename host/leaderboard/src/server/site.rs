@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodFilter, post};
@@ -12,8 +13,10 @@ use axum::routing::{MethodFilter, post};
 use super::api::own_entry;
 use super::call::{self, Call, Handler};
 use super::{App, reply, upload};
+use crate::Entry;
 use crate::pages::{self, Medium, Pages, STYLESHEET_FILE};
 use crate::refusal::{Refusal, refuse};
+use crate::store::Store;
 use crate::submission::Request as Fields;
 
 pub(super) fn add_routes(router: Router<Arc<App>>) -> Router<Arc<App>> {
@@ -30,10 +33,7 @@ pub(super) fn add_routes(router: Router<Arc<App>>) -> Router<Arc<App>> {
             get(|call| page(call, |it| it.season(call.parameter("season")?))),
         )
         .route("/seasons/{season}/boards/{board}", get(|call| ranking(call, 1)))
-        .route(
-            "/seasons/{season}/boards/{board}/{page}",
-            get(|call| ranking(call, call.parameter("page")?)),
-        )
+        .route("/seasons/{season}/boards/{board}/{page}", get(later_ranking))
         .route("/entries/{id}", get(|call| page(call, |it| it.entry(call.parameter("id")?))))
         .route(
             "/entries/{id}/manage",
@@ -46,24 +46,48 @@ fn page(call: &Call<'_>, render: impl FnOnce(Pages<'_>) -> Result<String>) -> Re
     call.render(render).map(reply::html)
 }
 
-fn cached(
-    call: &Call<'_>,
-    key: String,
-    render: impl FnOnce(Pages<'_>) -> Result<String>,
-) -> Result<Response> {
-    let page = call.app.ranking_pages.get(call.store, key, || Ok(call.render(render)?.into()))?;
-    Ok(reply::html(page))
-}
-
 fn home(call: &Call<'_>) -> Result<Response> {
-    cached(call, String::new(), |pages| pages.home())
+    call.app.home_page(call.store).map(reply::html)
 }
 
 fn ranking(call: &Call<'_>, page: usize) -> Result<Response> {
     let (season, board): (u32, String) = (call.parameter("season")?, call.parameter("board")?);
-    // Not the address itself, which has endless spellings. Its depth decides the page's links.
-    let key = format!("{season} {page} {} {board}", call.address.matches('/').count());
-    cached(call, key, |pages| pages.ranking(season, &board, page))
+    call.app.ranking_page(call.store, season, &board, page).map(reply::html)
+}
+
+fn later_ranking(call: &Call<'_>) -> Result<Response> {
+    match call.parameter("page")? {
+        1 => refuse!(NotFound, "a ranking's first page has no number in its address"),
+        page => ranking(call, page),
+    }
+}
+
+impl App {
+    /// Renders the pages that a finished entry has changed, so that no visitor waits for that.
+    pub(super) fn prepare_pages(&self, store: &Store, entry: &Entry) -> Result<()> {
+        self.home_page(store)?;
+        self.ranking_page(store, entry.season, &entry.board, 1).map(drop)
+    }
+
+    fn home_page(&self, store: &Store) -> Result<Bytes> {
+        self.cached(store, "", |pages| pages.home())
+    }
+
+    fn ranking_page(&self, store: &Store, season: u32, board: &str, page: usize) -> Result<Bytes> {
+        let address = pages::board_address(season, board, page);
+        self.cached(store, &address, |pages| pages.ranking(season, board, page))
+    }
+
+    fn cached(
+        &self,
+        store: &Store,
+        address: &str,
+        render: impl FnOnce(Pages<'_>) -> Result<String>,
+    ) -> Result<Bytes> {
+        let pages = Pages { catalogue: self.catalogue(store), medium: Medium::Server, address };
+        let render = || store.read(|| render(pages)).map(Bytes::from);
+        self.ranking_pages.get(store, address.to_owned(), render)
+    }
 }
 
 async fn submit(State(app): State<Arc<App>>, request: Request) -> Response {

@@ -1,5 +1,6 @@
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use rusqlite::params;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 
 use super::{Store, json, now, time};
 use crate::folder::Folder;
@@ -8,29 +9,34 @@ use crate::season::Secrets;
 use crate::settings::Settings;
 use crate::{Board, Season, SecretSeed};
 
+impl FromSql for SecretSeed {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map_err(|problem: &str| FromSqlError::Other(problem.into()))
+    }
+}
+
 impl Store {
     /// Oldest first. Only a closed season has its seed.
     pub fn seasons(&self) -> Result<Vec<Season>> {
-        let rows: Vec<(u32, i64, Option<i64>, u32, bool, String, String)> = self.all(
+        self.all(
             "SELECT number, opened_at, closed_at, scenarios, phrasings IS NOT NULL, seed, data_hash
              FROM seasons ORDER BY number",
             [],
-            |row| row.try_into(),
-        )?;
-        let mut seasons = Vec::new();
-        for (number, opened_at, closed_at, scenarios, private_phrasings, seed, data_hash) in rows {
-            seasons.push(Season {
-                number,
-                opened_at: time(opened_at),
-                closed_at: closed_at.map(time),
-                scenarios,
-                private_phrasings,
-                seed_hash: seed.parse::<SecretSeed>().map_err(|problem| anyhow!(problem))?.hash(),
-                data_hash,
-                seed: closed_at.and(Some(seed)),
-            });
-        }
-        Ok(seasons)
+            |row| {
+                let closed_at = row.get::<_, Option<i64>>(2)?.map(time);
+                let seed: SecretSeed = row.get(5)?;
+                Ok(Season {
+                    number: row.get(0)?,
+                    opened_at: time(row.get(1)?),
+                    closed_at,
+                    scenarios: row.get(3)?,
+                    private_phrasings: row.get(4)?,
+                    seed_hash: seed.hash(),
+                    data_hash: row.get(6)?,
+                    seed: closed_at.map(|_| seed.digits()),
+                })
+            },
+        )
     }
 
     pub fn season(&self, number: u32) -> Result<Season> {
