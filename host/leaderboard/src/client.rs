@@ -172,7 +172,7 @@ impl Client {
         response: Result<Response<Body>, ureq::Error>,
     ) -> Result<T> {
         let away = |cause: String| {
-            anyhow!(HostFault(format!(
+            anyhow!(HostFault::new(format!(
                 "cannot reach {} ({cause}); check --to, or try again",
                 self.root
             )))

@@ -67,7 +67,7 @@ impl Gateway {
                 let last = describe(&entry.reply);
                 let reason =
                     format!("model {model:?} gave no usable reply in {tries} tries; {last}");
-                return Err(Unavailable(reason).into());
+                return Err(Unavailable::new(reason).into());
             }
         }
     }

@@ -197,7 +197,7 @@ impl Endpoint {
 
     fn unavailable(&self, reason: &str, ending: &str) -> Unavailable {
         let Self { model, address, .. } = self;
-        Unavailable(format!("model {model:?} at {address}: {}{ending}", self.tidy(reason)))
+        Unavailable::new(format!("model {model:?} at {address}: {}{ending}", self.tidy(reason)))
     }
 }
 

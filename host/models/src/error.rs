@@ -3,11 +3,25 @@ use std::fmt;
 
 /// No usable reply can be had for now. The run stops, and can be resumed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unavailable(pub String);
+pub struct Unavailable {
+    /// The run has spent its own budget, and no endpoint is at fault.
+    pub is_over_budget: bool,
+    reason: String,
+}
+
+impl Unavailable {
+    pub fn new(reason: String) -> Self {
+        Self { is_over_budget: false, reason }
+    }
+
+    pub fn over_budget(reason: String) -> Self {
+        Self { is_over_budget: true, reason }
+    }
+}
 
 impl fmt::Display for Unavailable {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
+        formatter.write_str(&self.reason)
     }
 }
 

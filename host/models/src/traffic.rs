@@ -106,7 +106,9 @@ impl Traffic {
             let limit = cost.filter(|&limit| spent.cost.unwrap_or_default() >= limit)?;
             ("cost", f64::from(limit).to_string())
         };
-        Some(Unavailable(format!("the run has spent its --run-budget-{unit} of {limit}; raise it")))
+        Some(Unavailable::over_budget(format!(
+            "the run has spent its --run-budget-{unit} of {limit}; raise it"
+        )))
     }
 
     pub fn spent(&self) -> Usage {

@@ -162,7 +162,8 @@ pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn cannot_write(folder: &Path, error: io::Error) -> anyhow::Error {
-    HostFault(format!("cannot write in {} ({error}); free some space", folder.display())).into()
+    HostFault::storage(format!("cannot write in {} ({error}); free some space", folder.display()))
+        .into()
 }
 
 fn check_folder(folder: &Path, inputs: &Inputs, resume: bool) -> Result<Option<RunFolder>> {

@@ -26,7 +26,7 @@ pub trait Observer: Sync {
     fn answered(&self, _queries: u64) {}
     fn judged(&self, _queries: u64) {}
     /// Asked between queries. A reason ends the run as resumable.
-    fn reason_to_stop(&self) -> Option<String> {
+    fn reason_to_stop(&self) -> Option<HostFault> {
         None
     }
 }

@@ -72,7 +72,7 @@ impl<'a> Schedule<'a> {
                         self.keep_error(finish(position, scenario));
                     };
                     let spawned = thread::Builder::new().spawn_scoped(scope, work);
-                    spawned.context(HostFault("cannot start a thread; try fewer --jobs".into()))?;
+                    spawned.context(HostFault::new("cannot start a thread; try fewer --jobs"))?;
                 }
                 Ok(())
             };
@@ -128,11 +128,11 @@ impl<'a> Schedule<'a> {
             bail!(STOPPING);
         }
         if let Some(reason) = self.run.observer.reason_to_stop() {
-            bail!(HostFault(reason));
+            bail!(reason);
         }
         let is_hopeless = self.out_of_fuel.load(Ordering::Relaxed) >= OUT_OF_FUEL_QUERIES;
         if is_hopeless && !self.run.execution.keep_going {
-            bail!(HostFault(format!(
+            bail!(HostFault::overrun(format!(
                 "{OUT_OF_FUEL_QUERIES} queries ran out of fuel; look for an endless loop, start \
                  again with more --fuel, or add --keep-going to count them as wrong"
             )));

@@ -49,8 +49,8 @@ pub(crate) fn find_or_compile(
     let in_scratch = TempDir::new().and_then(|scratch| {
         Ok(Artifact { path: publish(scratch.path(), &code)?, _scratch: Some(scratch) })
     });
-    in_scratch.context(HostFault(
-        "cannot store the compiled adapter; free some disk space or set LONGARC_CACHE_DIR".into(),
+    in_scratch.context(HostFault::storage(
+        "cannot store the compiled adapter; free some disk space or set LONGARC_CACHE_DIR",
     ))
 }
 

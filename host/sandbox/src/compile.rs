@@ -17,7 +17,7 @@ pub(crate) type Compiled = Result<Vec<u8>, String>;
 
 pub(crate) fn compile(component: &ComponentFile, deadline: Duration) -> Result<Vec<u8>> {
     let (_process, channel) = Process::start(Role::Compiler, deadline)
-        .context(HostFault("cannot start the compiler".into()))?;
+        .context(HostFault::new("cannot start the compiler"))?;
     let reply = channel.send(&component.bytes()).and_then(|()| channel.receive(MAX_ARTIFACT_BYTES));
     match reply {
         Ok(Compiled::Ok(code)) => Ok(code),

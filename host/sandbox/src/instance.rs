@@ -162,7 +162,7 @@ pub(crate) fn check_bounds(standing: &Standing) -> Result<()> {
     if logs.map(String::len).any(|length| length > 4 * LOG_TAIL_BYTES)
         || !standing.failure.iter().all(is_sound)
     {
-        bail!(HostFault("a worker broke the protocol".into()));
+        bail!(HostFault::new("a worker broke the protocol"));
     }
     Ok(())
 }
@@ -172,7 +172,7 @@ pub(crate) fn conclude(standing: Standing, limits: &Limits, history_log: &str) -
     let result = match (failure, prediction) {
         (Some(failure), None) => Err(failure),
         (None, Some(prediction)) if limits.excess(&prediction).is_none() => Ok(prediction),
-        _ => bail!(HostFault("a worker broke the protocol".into())),
+        _ => bail!(HostFault::new("a worker broke the protocol")),
     };
     let log = match &result {
         Err(failure) if failure.phase != Some(Phase::Predict) => history_log.to_owned(),

@@ -32,6 +32,6 @@ pub use engine::ENGINE_VERSION;
 pub use imports::Import;
 pub use instance::{Instance, ModelService};
 pub use limits::{Limits, Patience};
-pub use outcome::{Attempts, Failure, HostFault, Meter, Meters, Outcome};
+pub use outcome::{Attempts, Failure, FaultCause, HostFault, Meter, Meters, Outcome};
 pub use protocol::Setup;
 pub use sandbox::Sandbox;

@@ -83,7 +83,7 @@ impl Sandbox {
 
     fn start_worker(&self) -> Result<(Process, Channel, Confinement)> {
         let (process, channel) = Process::start(Role::Worker, self.patience.watchdog)
-            .context(HostFault("cannot start a worker; try fewer --jobs".into()))?;
+            .context(HostFault::new("cannot start a worker; try fewer --jobs"))?;
         let assignment =
             Assignment { artifact: self.artifact.path.clone().into(), setup: self.setup.clone() };
         let report = channel.send(&assignment).and_then(|()| channel.receive(MAX_REPORT_BYTES));
@@ -94,16 +94,18 @@ impl Sandbox {
     }
 
     pub(crate) fn lost_worker(&self, error: &io::Error) -> anyhow::Error {
-        anyhow!(HostFault(match error.kind() {
-            ErrorKind::WouldBlock | ErrorKind::TimedOut => format!(
+        anyhow!(match error.kind() {
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => HostFault::overrun(format!(
                 "the watchdog ended a call that ran for more than {:?}; raise --watchdog",
                 self.patience.watchdog
-            ),
+            )),
             ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
-                "a worker died, perhaps for lack of memory; try fewer --jobs".into()
+                HostFault::new("a worker died, perhaps for lack of memory; try fewer --jobs")
             }
-            _ => format!("cannot talk to a worker ({error}); try fewer --jobs or --in-flight"),
-        }))
+            _ => HostFault::new(format!(
+                "cannot talk to a worker ({error}); try fewer --jobs or --in-flight"
+            )),
+        })
     }
 }
 
@@ -114,7 +116,7 @@ pub(crate) fn unexpected(report: Report) -> anyhow::Error {
             "the component does not match the WIT ({reason}); rebuild it against this host's \
              wit/adapter.wit"
         ),
-        Report::Fault(reason) => anyhow!(HostFault(format!("a worker failed: {reason}"))),
-        _ => anyhow!(HostFault("a worker broke the protocol".into())),
+        Report::Fault(reason) => anyhow!(HostFault::new(format!("a worker failed: {reason}"))),
+        _ => anyhow!(HostFault::new("a worker broke the protocol")),
     }
 }

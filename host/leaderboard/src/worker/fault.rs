@@ -5,20 +5,13 @@ use std::path::Path;
 
 use longarc_models::Unavailable;
 use longarc_runs::is_resumable;
-use longarc_sandbox::HostFault;
+use longarc_sandbox::{FaultCause, HostFault};
 
 use crate::folder::Folder;
 
 const MAX_FAILURE_CHARACTERS: usize = 500;
-pub(super) const OVERDUE: &str = "it ran past this leaderboard's limit";
 const HIDDEN_FAILURE: &str = "it failed on the hidden split";
 const SERVER_FAILURE: &str = "the server could not finish it; submit it again, or ask the operator";
-
-/// The stops that are resumable for `run`, but that an adapter brings on itself. They have no type
-/// of their own, so each is known by a phrase.
-const SELF_INFLICTED: [&str; 4] =
-    ["the watchdog ended", "ran out of fuel", "has spent its --run-budget", OVERDUE];
-const FULL_DISK: [&str; 2] = ["free some space", "free some disk space"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Blame {
@@ -40,17 +33,16 @@ impl Blame {
     }
 
     fn of(error: &anyhow::Error) -> Self {
-        let host_fault = error.downcast_ref::<HostFault>().map(|it| it.0.as_str());
-        let text = host_fault.or(error.downcast_ref::<Unavailable>().map(|it| it.0.as_str()));
-        let text = text.unwrap_or_default();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+        if let Some(unavailable) = error.downcast_ref::<Unavailable>() {
+            return if unavailable.is_over_budget { Self::Submission } else { Self::Outage };
+        }
         let is_storage = error.chain().any(|it| it.is::<io::Error>() || it.is::<rusqlite::Error>());
-        match is_resumable(error) {
-            true if says(&SELF_INFLICTED) => Self::Submission,
-            true if is_storage || error.is::<Unavailable>() || says(&FULL_DISK) => Self::Outage,
-            true => Self::Unclear,
-            false if is_storage => Self::Outage,
-            false => Self::Submission,
+        match error.downcast_ref::<HostFault>().map(|fault| fault.cause) {
+            Some(FaultCause::Overrun) => Self::Submission,
+            Some(FaultCause::Storage) => Self::Outage,
+            _ if is_storage => Self::Outage,
+            Some(FaultCause::Unknown) => Self::Unclear,
+            None => Self::Submission,
         }
     }
 }
@@ -112,14 +104,17 @@ mod tests {
 
     #[test]
     fn only_what_an_adapter_caused_is_its_fault() {
-        let host = |text: &str| anyhow!(HostFault(text.into()));
         for (error, expected) in [
             (anyhow!("`configure` failed: free some space"), Blame::Submission),
-            (host("cannot write in x (No space left); free some space"), Blame::Outage),
+            (anyhow!(HostFault::storage("cannot write in x")), Blame::Outage),
             (anyhow!(io::Error::from(io::ErrorKind::StorageFull)).context("saving"), Blame::Outage),
-            (anyhow!(Unavailable("the endpoint answered 503".into())), Blame::Outage),
-            (host("the watchdog ended a call").context("at query q1"), Blame::Submission),
-            (host("a worker died, perhaps for lack of memory"), Blame::Unclear),
+            (anyhow!(Unavailable::new("the endpoint answered 503".into())), Blame::Outage),
+            (
+                anyhow!(HostFault::overrun("the watchdog ended a call")).context("at query q1"),
+                Blame::Submission,
+            ),
+            (anyhow!(HostFault::new("a worker died")), Blame::Unclear),
+            (anyhow!(Unavailable::over_budget("spent".into())), Blame::Submission),
         ] {
             assert_eq!(Blame::of(&error), expected, "{error:#}");
         }
@@ -127,7 +122,7 @@ mod tests {
 
     #[test]
     fn an_outage_does_not_show_the_servers_addresses() {
-        let error = anyhow!(Unavailable("cannot reach http://models.internal".into()));
+        let error = anyhow!(Unavailable::new("cannot reach http://models.internal".into()));
         let fault = Fault::public(&error, &Folder("board".into()));
         assert_eq!(fault.for_everyone, SERVER_FAILURE);
         assert!(fault.for_operator.contains("models.internal"));

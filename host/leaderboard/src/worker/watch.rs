@@ -4,9 +4,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use longarc_runs::{Counts, Observer};
-use longarc_sandbox::Confinement;
+use longarc_sandbox::{Confinement, HostFault};
 
-use super::fault::OVERDUE;
 use crate::store::{Job, Store};
 use crate::{Progress, Stage};
 
@@ -64,16 +63,16 @@ impl Observer for Watch<'_> {
         self.count(|progress| *progress.queries_done.get_or_insert(0) += queries);
     }
 
-    fn reason_to_stop(&self) -> Option<String> {
+    fn reason_to_stop(&self) -> Option<HostFault> {
         if self.started.elapsed() > self.limit {
-            return Some(format!(
-                "{OVERDUE} of {} seconds (submission_seconds)",
+            return Some(HostFault::overrun(format!(
+                "it ran past this leaderboard's limit of {} seconds (submission_seconds)",
                 self.limit.as_secs()
-            ));
+            )));
         }
         // If another thread is asking, or the store cannot say, the next query asks again.
         let is_wanted = self.store.try_lock().ok()?.is_wanted(self.job).ok()?;
-        (!is_wanted).then(|| "the entry is no longer wanted".to_owned())
+        (!is_wanted).then(|| HostFault::new("the entry is no longer wanted"))
     }
 }
 

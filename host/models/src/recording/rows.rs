@@ -31,7 +31,7 @@ impl Store {
         };
         commit().map_err(|error| {
             let path = self.path.display();
-            Unavailable(format!("cannot write to the recording {path}: {error}")).into()
+            Unavailable::new(format!("cannot write to the recording {path}: {error}")).into()
         })
     }
 

@@ -60,7 +60,8 @@ impl ResourceLimiter for Limiter {
     /// Growth that was granted can fail only in the system. By default the adapter would see -1,
     /// and its result would depend on the machine.
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
-        Err(HostFault(format!("the system is out of memory ({error}); try fewer --jobs")).into())
+        Err(HostFault::new(format!("the system is out of memory ({error}); try fewer --jobs"))
+            .into())
     }
 
     fn table_growing(

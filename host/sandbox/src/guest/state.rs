@@ -108,7 +108,7 @@ impl State {
         self.debt = self.debt.saturating_add(MODEL_CALL_FUEL);
         self.bill_bytes(encoded_size(&request));
         let reply = self.models.ask(self.call, request);
-        let reply = reply.map_err(|error| HostFault(format!("{error:#}")))?;
+        let reply = reply.map_err(|error| HostFault::new(format!("{error:#}")))?;
         self.bill_bytes(encoded_size(&reply));
         Ok(reply)
     }

@@ -31,7 +31,7 @@ impl wit::Host for State {
 }
 
 fn wrong_reply() -> wasmtime::Error {
-    HostFault("a model request got the wrong kind of reply".into()).into()
+    HostFault::new("a model request got the wrong kind of reply").into()
 }
 
 fn convert<A, B: From<A>>(items: Vec<A>) -> Vec<B> {
