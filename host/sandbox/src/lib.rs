@@ -8,6 +8,7 @@
 //! [`become_child_if_asked`]. What runs in them is under `child` and `guest`; the rest runs in the
 //! coordinator and treats what they send as hostile.
 
+mod allocator;
 mod cache;
 mod channel;
 mod child;

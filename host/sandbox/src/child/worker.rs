@@ -15,7 +15,7 @@ use crate::channel::Channel;
 use crate::child::Role;
 use crate::guest::{Guest, ModelLink, Program, Unfit};
 use crate::protocol::{Assignment, Order, Report, Standing, Step};
-use crate::{Setup, platform};
+use crate::{Setup, allocator, platform};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// For the worker's own heap and the adapter's data, beside the adapter's memory limit.
@@ -56,6 +56,7 @@ pub(super) fn serve(channel: Channel) -> Result<()> {
     Ok(())
 }
 
+/// Ends by exiting, which frees everything faster than dropping would.
 fn work(line: &Arc<Line>) -> Result<()> {
     platform::detach()?;
     let Assignment { artifact, setup } = line.channel().receive(usize::MAX)?;
@@ -68,23 +69,25 @@ fn work(line: &Arc<Line>) -> Result<()> {
     line.channel().send(&Report::Ready(confinement))?;
 
     let mut worker = Worker { line, program, setup, guest: None };
+    let mut is_fork = false;
     loop {
         let order = line.channel().receive_with_channel();
         match order {
             Ok((Order::Run(steps), _)) => {
+                let is_last = is_fork && matches!(steps.last(), Some(Step::Predict(_)));
                 let standing = worker.run(steps)?;
-                line.channel().send(&Report::Done(Box::new(standing)))?;
+                let report = Report::Done(Box::new(standing));
+                line.channel().send(&report)?;
+                if is_last {
+                    platform::exit(0);
+                }
             }
-            Ok((Order::Fork, Some(channel))) => fork(line, channel)?,
+            Ok((Order::Fork, Some(channel))) => is_fork |= fork(line, channel)?,
             Ok((Order::Probe(probe), _)) => {
                 line.channel().send(&Report::ProbeRefused(platform::is_refused(probe)))?;
             }
             Ok(_) => bail!("an order came out of turn"),
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                // The process is about to end, which frees all this faster than dropping would.
-                std::mem::forget(worker);
-                return Ok(());
-            }
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => platform::exit(0),
             Err(error) => return Err(error.into()),
         }
     }
@@ -99,7 +102,8 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     fn run(&mut self, steps: Vec<Step>) -> Result<Standing> {
-        let mut last_heard = Instant::now();
+        // Even reading the clock costs a fresh fork several page faults.
+        let mut last_heard = (steps.len() > 1).then(Instant::now);
         for step in steps {
             match step {
                 Step::Start => {
@@ -110,9 +114,9 @@ impl Worker<'_> {
                 Step::Consolidate => self.guest()?.consolidate()?,
                 Step::Predict(query) => self.guest()?.predict(query)?,
             }
-            if last_heard.elapsed() > PROGRESS_INTERVAL {
+            if last_heard.is_some_and(|heard| heard.elapsed() > PROGRESS_INTERVAL) {
                 self.line.channel().send(&Report::Progress)?;
-                last_heard = Instant::now();
+                last_heard = Some(Instant::now());
             }
         }
         Ok(self.guest()?.standing())
@@ -123,15 +127,19 @@ impl Worker<'_> {
     }
 }
 
-/// Returns in both processes. The copy has closed its parent's channel by then, so nothing that is
-/// sent to the parent later can reach it.
-fn fork(line: &Line, channel: Channel) -> Result<()> {
+/// Returns in both processes, with true in the copy. That has closed its parent's channel by then,
+/// so nothing that is sent to the parent later can reach it.
+fn fork(line: &Line, channel: Channel) -> Result<bool> {
     match platform::fork() {
-        Ok(true) => *line.channel() = channel,
+        Ok(true) => {
+            allocator::open_block();
+            *line.channel() = channel;
+            return Ok(true);
+        }
         Ok(false) => {}
         Err(error) => {
             channel.send(&Report::Fault(format!("cannot fork ({error}); try fewer --jobs")))?
         }
     }
-    Ok(())
+    Ok(false)
 }

@@ -8,6 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+pub(crate) use std::process::exit;
+
 use crate::child::Role;
 use crate::limits::NATIVE_STACK_BYTES;
 use crate::{Confinement, Probe};

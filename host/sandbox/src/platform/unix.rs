@@ -48,11 +48,16 @@ pub(crate) fn kill_with_forks(child: &mut Child) -> io::Result<()> {
 }
 
 /// Runs a child's whole life on its main thread, so that it can fork.
-#[allow(unsafe_code, reason = "neither standard input nor `_exit` has a safe handle")]
 pub(crate) fn live_as_child(life: impl FnOnce(Transport) -> i32 + Send) -> ! {
+    #[allow(unsafe_code, reason = "standard input has no safe owner")]
     // SAFETY: descriptor 0 is open, and nothing else in a child uses standard input.
-    let code = life(unsafe { Transport::from_raw_fd(0) });
-    // SAFETY: `_exit` has no preconditions. A fork must not run its parent's exit handlers.
+    exit(life(unsafe { Transport::from_raw_fd(0) }))
+}
+
+/// A fork must not run its parent's exit handlers.
+#[allow(unsafe_code, reason = "`_exit` has no safe wrapper")]
+pub(crate) fn exit(code: i32) -> ! {
+    // SAFETY: it has no preconditions.
     unsafe { libc::_exit(code) }
 }
 
@@ -61,17 +66,22 @@ pub(crate) fn fork() -> io::Result<bool> {
     let parent = rustix::process::getpid();
     #[allow(unsafe_code, reason = "there is no safe fork")]
     // SAFETY: a worker has one thread and holds no lock here.
-    unsafe {
-        match libc::fork() {
-            -1 => Err(io::Error::last_os_error()),
-            0 if confine::die_with_parent().is_ok()
-                && Some(parent) == rustix::process::getppid() =>
-            {
-                Ok(true)
+    let pid = unsafe {
+        cfg_select! {
+            // The C library's own fork writes to many pages, for the sake of other threads' locks.
+            all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")) => {
+                libc::syscall(libc::SYS_clone, libc::SIGCHLD as usize, 0usize, 0usize, 0usize, 0usize)
             }
-            0 => libc::_exit(1),
-            _ => Ok(false),
+            _ => { libc::fork() }
         }
+    };
+    match pid {
+        -1 => Err(io::Error::last_os_error()),
+        0 if confine::die_with_parent().is_ok() && Some(parent) == rustix::process::getppid() => {
+            Ok(true)
+        }
+        0 => exit(1),
+        _ => Ok(false),
     }
 }
 
