@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 
-use crate::tokens::Tokenizer;
+use crate::tokens::{Term, Tokenizer};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
@@ -10,7 +10,7 @@ const B: f32 = 0.75;
 /// An inverted index that ranks by BM25, with Lucene's idf. Documents are numbered from 0.
 #[derive(Default)]
 pub struct Index {
-    postings: HashMap<Box<[u8]>, Vec<Posting>, FixedState>,
+    postings: Postings,
     lengths: Vec<u32>,
     total_length: u64,
     tokenizer: Tokenizer,
@@ -21,6 +21,35 @@ struct Posting {
     count: u32,
 }
 
+#[derive(Default)]
+struct Postings {
+    short: HashMap<u64, Vec<Posting>, FixedState>,
+    long: HashMap<Box<[u8]>, Vec<Posting>, FixedState>,
+}
+
+impl Postings {
+    fn of(&self, term: Term) -> Option<&Vec<Posting>> {
+        match term {
+            Term::Short(word) => self.short.get(&word),
+            Term::Long(bytes) => self.long.get(bytes),
+        }
+    }
+
+    fn add(&mut self, term: Term, document: u32) {
+        let count = |postings: &mut Vec<Posting>| match postings.last_mut() {
+            Some(last) if last.document == document => last.count += 1,
+            _ => postings.push(Posting { document, count: 1 }),
+        };
+        match term {
+            Term::Short(word) => count(self.short.entry(word).or_default()),
+            Term::Long(bytes) => match self.long.get_mut(bytes) {
+                Some(postings) => count(postings),
+                None => count(self.long.entry(bytes.into()).or_default()),
+            },
+        }
+    }
+}
+
 impl Index {
     /// Adds one document, made of several texts.
     pub fn add(&mut self, texts: &[&str]) {
@@ -29,14 +58,7 @@ impl Index {
         for text in texts {
             self.tokenizer.split(text, |term| {
                 length += 1;
-                let first = Posting { document, count: 1 };
-                match self.postings.get_mut(term) {
-                    Some(postings) => match postings.last_mut() {
-                        Some(last) if last.document == document => last.count += 1,
-                        _ => postings.push(first),
-                    },
-                    None => drop(self.postings.insert(term.into(), vec![first])),
-                }
+                self.postings.add(term, document);
             });
         }
         self.lengths.push(length);
@@ -54,7 +76,7 @@ impl Index {
         let length_weight = K1 * B * documents / self.total_length as f32;
         let mut scores = vec![0.0; self.lengths.len()];
         Tokenizer::default().split(text, |term| {
-            let Some(postings) = self.postings.get(term) else { return };
+            let Some(postings) = self.postings.of(term) else { return };
             let containing = postings.len() as f32;
             let weight = ((documents - containing + 0.5) / (containing + 0.5)).ln_1p() * (K1 + 1.0);
             for posting in postings {

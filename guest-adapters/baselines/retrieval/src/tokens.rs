@@ -8,35 +8,67 @@ pub struct Tokenizer {
     word: Vec<u8>,
 }
 
+/// A term's UTF-8. Most fit in an integer, which is hashed and compared in one step.
+#[derive(Clone, Copy)]
+pub enum Term<'a> {
+    /// Little-endian and padded with zeros, which no term contains.
+    Short(u64),
+    Long(&'a [u8]),
+}
+
+impl<'a> Term<'a> {
+    fn of(bytes: &'a [u8]) -> Self {
+        match bytes.len() {
+            ..=8 => Self::Short(bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))),
+            _ => Self::Long(bytes),
+        }
+    }
+}
+
 impl Tokenizer {
-    /// Calls `emit` with the UTF-8 of each term.
-    pub fn split(&mut self, text: &str, mut emit: impl FnMut(&[u8])) {
-        let bytes = text.as_bytes();
+    pub fn split(&mut self, text: &str, mut emit: impl FnMut(Term)) {
         let mut position = 0;
-        while let Some(&byte) = bytes.get(position) {
+        while position < text.len() {
+            let chunk = text.as_bytes()[position..].first_chunk();
+            position += match chunk.and_then(short_word) {
+                Some((_, 0)) => 1,
+                Some((word, length)) => {
+                    emit(Term::Short(word));
+                    length + 1
+                }
+                None => self.split_word(&text[position..], &mut emit),
+            };
+        }
+    }
+
+    /// Takes `rest` up to its first ASCII character that is no letter or digit, and returns the
+    /// length of all that.
+    fn split_word(&mut self, rest: &str, emit: &mut impl FnMut(Term)) -> usize {
+        let mut position = 0;
+        while let Some(&byte) = rest.as_bytes().get(position) {
             if byte.is_ascii_alphanumeric() {
                 self.word.push(byte.to_ascii_lowercase());
                 position += 1;
             } else if byte.is_ascii() {
-                self.end_word(&mut emit);
-                position += 1;
+                break;
             } else {
-                position += self.split_non_ascii(&text[position..], &mut emit);
+                position += self.split_non_ascii(&rest[position..], emit);
             }
         }
-        self.end_word(&mut emit);
+        self.end_word(emit);
+        position + 1
     }
 
     /// Takes the first character of `rest`, and returns its length.
-    fn split_non_ascii(&mut self, rest: &str, emit: &mut impl FnMut(&[u8])) -> usize {
+    fn split_non_ascii(&mut self, rest: &str, emit: &mut impl FnMut(Term)) -> usize {
         let mut characters = rest.chars();
         let Some(character) = characters.next() else { return 0 };
         let length = character.len_utf8();
         if is_cjk(character) {
             self.end_word(emit);
-            emit(&rest.as_bytes()[..length]);
+            emit(Term::of(&rest.as_bytes()[..length]));
             if let Some(next) = characters.next().filter(|&next| is_cjk(next)) {
-                emit(&rest.as_bytes()[..length + next.len_utf8()]);
+                emit(Term::of(&rest.as_bytes()[..length + next.len_utf8()]));
             }
         } else if character.is_alphanumeric() {
             for lower in half_width(character).to_lowercase() {
@@ -48,12 +80,27 @@ impl Tokenizer {
         length
     }
 
-    fn end_word(&mut self, emit: &mut impl FnMut(&[u8])) {
+    fn end_word(&mut self, emit: &mut impl FnMut(Term)) {
         if !self.word.is_empty() {
-            emit(&self.word);
+            emit(Term::of(&self.word));
             self.word.clear();
         }
     }
+}
+
+/// The lowercased ASCII word that `chunk` starts with and its length, which may be 0, if another
+/// ASCII character ends it there. It tests the eight bytes at once, in the high bit of each.
+fn short_word(chunk: &[u8; 8]) -> Option<(u64, usize)> {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let within = |bytes: u64, first: u8, last: u8| {
+        let low_bits = bytes & each(0x7f);
+        (low_bits + each(0x80 - first)) & !(low_bits + each(0x7f - last)) & !bytes
+    };
+    let bytes = u64::from_le_bytes(*chunk);
+    let lowercased = bytes | each(0x20);
+    let in_word = within(lowercased, b'a', b'z') | within(bytes, b'0', b'9');
+    let length = (!in_word & each(0x80)).trailing_zeros() as usize / 8;
+    chunk.get(length)?.is_ascii().then(|| (lowercased & ((1 << (8 * length)) - 1), length))
 }
 
 fn is_cjk(character: char) -> bool {
@@ -85,9 +132,27 @@ mod tests {
 
     fn terms(text: &str) -> String {
         let mut terms = Vec::new();
-        Tokenizer::default()
-            .split(text, |term| terms.push(str::from_utf8(term).unwrap().to_owned()));
-        terms.join(" ")
+        Tokenizer::default().split(text, |term| {
+            terms.push(match term {
+                Term::Short(word) => word.to_le_bytes().into_iter().filter(|&it| it != 0).collect(),
+                Term::Long(bytes) => bytes.to_vec(),
+            })
+        });
+        String::from_utf8(terms.join(&b' ')).unwrap()
+    }
+
+    #[test]
+    fn every_character_counts_alike_at_every_place_in_a_word() {
+        for character in ('\0'..='ÿ').chain(['—', '🎉']) {
+            for (before, after) in (0..10).flat_map(|before| [0, 3, 9].map(|after| (before, after)))
+            {
+                let text = format!("{}{character}{}.", &"Zz09AaMm5q"[..before], "y".repeat(after));
+                let lowercased = text.to_lowercase();
+                let words = lowercased.split(|it: char| !it.is_alphanumeric());
+                let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+                assert_eq!(terms(&text), words.join(" "), "{text:?}");
+            }
+        }
     }
 
     #[test]
