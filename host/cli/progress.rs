@@ -1,8 +1,9 @@
-use std::sync::Once;
+use std::sync::{Mutex, Once};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use longarc_runs::{Counts, Observer};
+use longarc_report::Draft;
+use longarc_runs::{Counts, Finished, Observer};
 use longarc_sandbox::Confinement;
 
 use crate::terminal::{self, thousands};
@@ -16,6 +17,7 @@ pub struct Progress {
     announcement: Option<String>,
     first_start: Once,
     first_verdict: Once,
+    report: Option<Mutex<Draft>>,
 }
 
 impl Progress {
@@ -28,7 +30,22 @@ impl Progress {
         let bar = ProgressBar::hidden()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, announcement: None, first_start: Once::new(), first_verdict: Once::new() }
+        Self {
+            bar,
+            announcement: None,
+            first_start: Once::new(),
+            first_verdict: Once::new(),
+            report: None,
+        }
+    }
+
+    pub fn drafting_report(self) -> Self {
+        Self { report: Some(Mutex::default()), ..self }
+    }
+
+    /// Clears the bar.
+    pub fn into_report(self) -> Draft {
+        self.report.and_then(|report| report.into_inner().ok()).unwrap_or_default()
     }
 }
 
@@ -64,6 +81,12 @@ impl Observer for Progress {
 
     fn answered(&self, queries: u64) {
         self.bar.inc(queries);
+    }
+
+    fn finished(&self, scenario: &Finished) {
+        if let Some(Ok(mut report)) = self.report.as_ref().map(Mutex::lock) {
+            report.add(scenario);
+        }
     }
 
     fn judged(&self, queries: u64) {

@@ -97,11 +97,15 @@ impl Args {
         let run_into = |folder: PathBuf, settings: &Settings| {
             let announcement =
                 printable(&format!("Running {} on {}", adapter.name(), dataset.name));
-            let progress = Progress::announcing(announcement);
+            let progress = Progress::announcing(announcement).drafting_report();
             let run = Run { adapter, dataset, settings, execution, observer: &progress };
             let finished = run.execute(&folder, self.resume);
-            drop(progress);
-            finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))
+            let report = progress.into_report();
+            let run =
+                finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))?;
+            // Printing the results tries again, and says what went wrong.
+            let _ = results::add_report(&run, report);
+            Ok(run)
         };
         let runs = match self.repeat {
             None => vec![run_into(destination.path.clone(), settings)?],

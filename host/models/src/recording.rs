@@ -181,6 +181,7 @@ pub struct Exchange {
 }
 
 /// Reads a run's recording and leaves it as it is.
+#[derive(Default)]
 pub struct Reader(Option<Store>);
 
 impl Reader {

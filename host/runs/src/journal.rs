@@ -14,7 +14,9 @@ use longarc_sandbox::HostFault;
 use serde::Serialize;
 
 use crate::difference::first_difference;
-use crate::folder::{COMPONENT, JOURNAL, RECORD, RECORDING, parse_versioned};
+use crate::folder::{
+    COMPONENT, JOURNAL, PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES, parse_versioned,
+};
 use crate::{Finished, Inputs, RunFolder};
 
 pub(crate) enum Claim {
@@ -129,12 +131,15 @@ impl Journal {
 
     /// In dataset order.
     pub fn scenarios(&self) -> impl Iterator<Item = Result<Finished>> {
-        self.lines.values().map(|&(offset, length)| {
-            let (mut file, mut line) = (&self.file, vec![0; length]);
-            file.seek(SeekFrom::Start(offset))?;
-            file.read_exact(&mut line)?;
-            Ok(serde_json::from_slice(&line)?)
-        })
+        self.lines.keys().map(|&position| self.scenario(position))
+    }
+
+    pub fn scenario(&self, position: usize) -> Result<Finished> {
+        let &(offset, length) = self.lines.get(&position).context("it is not in the journal")?;
+        let (mut file, mut line) = (&self.file, vec![0; length]);
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut line)?;
+        Ok(serde_json::from_slice(&line)?)
     }
 
     /// Ends the claim on a folder whose `run.json` is written.
@@ -147,7 +152,7 @@ impl Journal {
     /// scenario would be lost. Replies that were paid for stay in the per-user recording.
     pub fn remove_if_unused(self) {
         if self.lines.is_empty() {
-            for name in [COMPONENT, RECORDING, JOURNAL] {
+            for name in [COMPONENT, RECORDING, SCENARIOS, PREDICTIONS, SCORES, JOURNAL] {
                 let _ = fs::remove_file(self.folder.join(name));
             }
             let _ = fs::remove_dir(&self.folder);

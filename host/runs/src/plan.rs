@@ -1,8 +1,11 @@
 //! A first pass over the dataset, so that bad data is refused before anything is spent.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
+use longarc_sandbox::HostFault;
 use longarc_suites::{Dataset, Scenario, Scenarios};
 
 use crate::digest::Digest;
@@ -32,12 +35,32 @@ struct Chosen {
 }
 
 impl Plan {
+    /// One thread reads the dataset while another hashes it.
     pub fn new(dataset: &Dataset, selection: &Selection, shard: Option<Shard>) -> Result<Self> {
+        let mut scenarios = dataset.scenarios()?;
+        let (sender, read) = mpsc::sync_channel(1);
+        thread::scope(|scope| {
+            let plan = || Self::of(read.into_iter(), &dataset.name, selection, shard);
+            let planner = thread::Builder::new()
+                .spawn_scoped(scope, plan)
+                .context(HostFault::new("cannot start a thread"))?;
+            // Reading ends at the first error, whether the reader or the planner meets it.
+            scenarios.all(move |scenario| scenario.is_ok() & sender.send(scenario).is_ok());
+            planner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn of(
+        dataset: impl Iterator<Item = Result<Scenario>>,
+        name: &str,
+        selection: &Selection,
+        shard: Option<Shard>,
+    ) -> Result<Self> {
         let mut survey = Survey::default();
         let mut content = Digest::new("longarc-host dataset v1");
         let mut scenarios = BTreeMap::new();
         let (mut kept, mut total_bytes) = (Some(Vec::new()), 0);
-        for (position, scenario) in dataset.scenarios()?.enumerate() {
+        for (position, scenario) in dataset.enumerate() {
             let scenario = scenario?;
             let (hash, bytes) = hash(&scenario)?;
             content.add(&hash.to_hex().as_str())?;
@@ -50,7 +73,7 @@ impl Plan {
                 kept.push(scenario);
             }
         }
-        survey.check(selection, &dataset.name)?;
+        survey.check(selection, name)?;
 
         if let Some(limit) = selection.limit {
             keep_first_turns(&mut scenarios, limit.get());
@@ -72,6 +95,10 @@ impl Plan {
             queries: sum(|planned| planned.questions.len()),
             failed: 0,
         }
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.scenarios.keys().copied()
     }
 
     pub fn without(mut self, is_done: impl Fn(usize) -> bool) -> Self {

@@ -15,7 +15,8 @@ use crate::plan::Plan;
 use crate::record::FORMAT;
 use crate::schedule::Schedule;
 use crate::{
-    Adapter, Counts, DatasetRecord, Execution, Host, Inputs, Isolation, RunFolder, Settings,
+    Adapter, Counts, DatasetRecord, Execution, Finished, Host, Inputs, Isolation, RunFolder,
+    Settings,
 };
 
 /// Hears how a run is getting on, from many threads.
@@ -25,6 +26,8 @@ pub trait Observer: Sync {
     fn starting(&self, _counts: Counts, _resumed: u64, _confinement: Option<Confinement>) {}
     fn answered(&self, _queries: u64) {}
     fn judged(&self, _queries: u64) {}
+    /// Each scenario as the folder will hold it, in dataset order, unless the run has a judge.
+    fn finished(&self, _scenario: &Finished) {}
     /// Asked between queries. A reason ends the run as resumable.
     fn reason_to_stop(&self) -> Option<HostFault> {
         None
@@ -135,15 +138,17 @@ impl Run<'_> {
         let panel = judge.as_ref().map(|judge| Panel::new(self.dataset.benchmark, judge, &gateway));
         let panel = panel.transpose()?;
 
-        Schedule::new(self, sandbox.as_ref(), &gateway).run(plan, journal)?;
+        let mut results = Results::new(folder, inputs)?;
+        let mut add = |finished: &Finished| {
+            self.observer.finished(finished);
+            results.add(finished)
+        };
+        let unjudged = panel.is_none().then_some(&mut add as _);
+        Schedule::new(self, sandbox.as_ref(), &gateway).run(plan, journal, unjudged)?;
         drop(sandbox);
 
-        let mut results = Results::new(folder, inputs)?;
-        match panel {
-            Some(panel) => {
-                results.add_judged(journal.scenarios(), &panel, |n| self.observer.judged(n))?;
-            }
-            None => journal.scenarios().try_for_each(|finished| results.add(&finished?))?,
+        if let Some(panel) = panel {
+            results.add_judged(journal.scenarios(), &panel, |n| self.observer.judged(n))?;
         }
         Ok(results)
     }

@@ -6,6 +6,7 @@
 
 mod answer;
 mod isolate;
+mod outlet;
 mod permits;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -19,6 +20,7 @@ use longarc_sandbox::{HostFault, Sandbox};
 use crate::Run;
 use crate::journal::{Journal, encode};
 use crate::plan::Plan;
+use outlet::{Outlet, Recipient};
 use permits::Permits;
 
 /// An adapter that loops for ever would otherwise burn all of its fuel on every query.
@@ -52,14 +54,23 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// Runs every planned scenario that the journal lacks, and adds it there.
-    pub fn run(&self, plan: Plan, journal: &mut Journal) -> Result<()> {
+    /// Runs every planned scenario that the journal lacks, and adds it there. `recipient` gets all
+    /// that are planned, in dataset order.
+    pub fn run<'b>(
+        &self,
+        plan: Plan,
+        journal: &'b mut Journal,
+        recipient: Option<&'b mut Recipient<'b>>,
+    ) -> Result<()> {
+        let turns = plan.positions().collect();
         let pending =
             plan.without(|position| journal.has(position)).into_scenarios(self.run.dataset)?;
-        let journal = Mutex::new(journal);
+        let outlet = Mutex::new(Outlet::new(journal, turns, recipient));
+        lock(&outlet).pass_on()?;
         let finish = |position, scenario| {
-            let line = encode(&self.answer(position, &scenario)?)?;
-            lock(&journal).append(position, &line)
+            let finished = self.answer(position, &scenario)?;
+            let line = encode(&finished)?;
+            lock(&outlet).add(finished, &line)
         };
         thread::scope(|scope| {
             let dispatch = || {

@@ -61,7 +61,7 @@ fn killed_at_twenty_points() {
     let mut runner = TestRunner::deterministic();
     let mut resumed_midway = 0;
     for point in 0..20 {
-        // The journal grows to about the size of the results, which are then written out.
+        // The journal grows to about the size of the results.
         let threshold = (0..whole * 3 / 2).new_tree(&mut runner).unwrap().current();
         let out = format!("killed-{point}");
         let files = ["journal.jsonl", RESULT_FILES[0], RESULT_FILES[1], RESULT_FILES[2]];
@@ -128,6 +128,22 @@ fn resuming_refuses_changed_inputs() {
         }
     }
     assert_eq!(fs::read(scratch.path("out/journal.jsonl")).unwrap(), before);
+}
+
+#[test]
+fn many_scenarios_that_overtake_a_slow_one_are_written_after_it() {
+    let scratch = Scratch::new();
+    let scenario = |text| {
+        let query = json!({"text": text, "gold": {"answer": "1"}});
+        json!({"events": [{"known_at": "2024-01-01", "text": "hello"}], "queries": [query]})
+    };
+    let scenarios = [vec![scenario("misbehave")], vec![scenario("behave well"); 80]].concat();
+    scratch.write("race.json", json!(scenarios).to_string());
+    for (out, jobs) in [("unbroken", "1"), ("raced", "4")] {
+        let args = [&guest("endless-loop"), "--data", "race.json", "--fuel", "4e9", "--jobs", jobs];
+        assert_eq!(scratch.run(out, &args)["statuses"], json!({"ok": 80, "out_of_fuel": 1}));
+    }
+    assert_same_as_unbroken(&scratch, "raced");
 }
 
 #[test]

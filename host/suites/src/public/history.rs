@@ -1,6 +1,6 @@
 //! What the importers share: dated sessions of turns, and questions about all of them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
 use longarc_timeline::{Audience, Event, Extras, Instant, Policy, Query, Role};
@@ -60,6 +60,7 @@ impl TurnIds {
 /// A scenario under construction.
 pub(super) struct History {
     scenario: Scenario,
+    positions: HashMap<String, usize>,
     end: Instant,
 }
 
@@ -82,7 +83,10 @@ impl History {
                 extras: Extras::default(),
             })
         });
-        Some(Self { scenario: Scenario { id, events: events.collect(), questions: vec![] }, end })
+        let scenario = Scenario { id, events: events.collect(), questions: vec![] };
+        let positions =
+            scenario.events.iter().map(|event| event.event_id.clone()).zip(0..).collect();
+        Some(Self { scenario, positions, end })
     }
 
     /// The date of the last session.
@@ -91,8 +95,9 @@ impl History {
     }
 
     /// The events that `ids` name, in the history's order. Ids that name none are left out.
-    pub fn events_among<'a>(&'a self, ids: &'a HashSet<String>) -> impl Iterator<Item = &'a Event> {
-        self.scenario.events.iter().filter(|event| ids.contains(&event.event_id))
+    pub fn events_among(&self, ids: &HashSet<String>) -> impl Iterator<Item = &Event> {
+        let positions: BTreeSet<_> = ids.iter().filter_map(|id| self.positions.get(id)).collect();
+        positions.into_iter().map(|&position| &self.scenario.events[position])
     }
 
     pub fn evidence(&self, ids: &HashSet<String>) -> Vec<String> {

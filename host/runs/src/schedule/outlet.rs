@@ -1,0 +1,52 @@
+//! Where scenarios go when they finish: into the journal at once, and onwards in dataset order.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use anyhow::Result;
+
+use crate::Finished;
+use crate::journal::Journal;
+
+/// Any more that are ahead of their turn are read back from the journal.
+const WAITING_SCENARIOS: usize = 32;
+
+pub(crate) type Recipient<'a> = dyn FnMut(&Finished) -> Result<()> + Send + 'a;
+
+pub(crate) struct Outlet<'a> {
+    journal: &'a mut Journal,
+    /// The positions of the scenarios that the recipient still lacks.
+    turns: VecDeque<usize>,
+    waiting: BTreeMap<usize, Finished>,
+    recipient: Option<&'a mut Recipient<'a>>,
+}
+
+impl<'a> Outlet<'a> {
+    pub fn new(
+        journal: &'a mut Journal,
+        turns: VecDeque<usize>,
+        recipient: Option<&'a mut Recipient<'a>>,
+    ) -> Self {
+        Self { journal, turns, waiting: BTreeMap::new(), recipient }
+    }
+
+    /// `line` is `finished`, encoded.
+    pub fn add(&mut self, finished: Finished, line: &[u8]) -> Result<()> {
+        let position = finished.scenario.position;
+        self.journal.append(position, line)?;
+        if self.recipient.is_some() && self.waiting.len() < WAITING_SCENARIOS {
+            self.waiting.insert(position, finished);
+        }
+        self.pass_on()
+    }
+
+    /// After an error the recipient is dropped, since it may have taken half a scenario.
+    pub fn pass_on(&mut self) -> Result<()> {
+        let Some(recipient) = self.recipient.take() else { return Ok(()) };
+        while let Some(position) = self.turns.pop_front_if(|&mut next| self.journal.has(next)) {
+            let kept = self.waiting.remove(&position);
+            recipient(&kept.map_or_else(|| self.journal.scenario(position), Ok)?)?;
+        }
+        self.recipient = Some(recipient);
+        Ok(())
+    }
+}
