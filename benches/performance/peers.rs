@@ -16,7 +16,7 @@ fn peer(bench: &Bench, script: &str) -> std::process::Command {
 
 pub fn inspect(bench: &Bench) -> Result<Vec<Figure>> {
     let commands = [peer(bench, "idle_inspect.py"), bench.run(&["lww", "--split", "all"])];
-    let seconds = bench.side_by_side(commands, 3)?.map(|reading| reading.seconds);
+    let seconds = bench.side_by_side(commands, 5)?.map(|reading| reading.seconds);
     let work = "inspect-ai, 1,200 samples, a solver that does nothing / `run lww --split all`";
     Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(40.0))])
 }
@@ -26,7 +26,7 @@ pub fn rank_bm25(bench: &Bench) -> Result<Vec<Figure>> {
     let mut plain_python = peer(bench, "plain_bm25.py");
     plain_python.arg(&data);
     let commands = [plain_python, bench.run(&["bm25", "--jobs", "2", "--data", &data])];
-    let seconds = bench.side_by_side(commands, 5)?.map(|reading| reading.seconds);
+    let seconds = bench.side_by_side(commands, 9)?.map(|reading| reading.seconds);
     let work = "rank_bm25 / `run bm25 --jobs 2`, on LoCoMo";
     Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(3.0))])
 }

@@ -30,7 +30,7 @@ pub fn fork_against_replay(bench: &Bench) -> Result<Vec<Figure>> {
 
     let commands = ["replay", "fork"]
         .map(|mode| bench.run(&["bm25", "--data", "600.json", "--isolation", mode]));
-    let seconds = bench.side_by_side(commands, 5)?.map(|reading| reading.seconds);
+    let seconds = bench.side_by_side(commands, 9)?.map(|reading| reading.seconds);
     let work = "replay / fork, `bm25`, 200 queries after 600 events";
     Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(4.0))])
 }
@@ -89,7 +89,7 @@ pub fn python_jobs(bench: &Bench) -> Result<Vec<Figure>> {
     let data = bench.public_data(LOCOMO)?;
     let commands =
         ["1", "2"].map(|jobs| bench.run(&["python.wasm", "--data", &data, "--jobs", jobs]));
-    let seconds = bench.side_by_side(commands, 2)?.map(|reading| reading.seconds);
+    let seconds = bench.side_by_side(commands, 5)?.map(|reading| reading.seconds);
     let work = "`--jobs 1` / `--jobs 2`, BM25 in Python, on LoCoMo";
     Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(1.7))])
 }
