@@ -92,8 +92,10 @@ pub fn audit(
     if !forbidden_import {
         let fresh_seed =
             fresh_seed.map_or_else(getrandom::u32, Ok).context("cannot draw a seed")?;
-        let sandbox =
-            Sandbox::new(component, settings.setup(), execution.patience, || observer.compiling())?;
+        let sandbox = Sandbox::new(component, settings.setup(), execution.patience, || {
+            observer.compiling();
+            Ok(())
+        })?;
         let lab = Lab { adapter, settings, execution, observer };
         let seen = behaviour.insert(lab.observe(&sandbox, fresh_seed)?);
         findings.extend(seen.baked_in_answers());

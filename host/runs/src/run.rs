@@ -1,8 +1,11 @@
 use std::fs;
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use longarc_models::{Gateway, Unavailable};
 use longarc_sandbox::{Confinement, ENGINE_VERSION, HostFault, Sandbox};
 use longarc_scoring::judge::Panel;
@@ -58,12 +61,7 @@ impl Run<'_> {
     pub fn execute(&self, folder: &Path, resume: bool) -> Result<RunFolder> {
         let started = Instant::now();
         self.check()?;
-        let plan = Plan::new(self.dataset, &self.settings.selection, self.settings.shard)?;
-        let sandbox = self.adapter.component().map(|component| {
-            let on_compile = || self.observer.compiling();
-            Sandbox::new(component, self.settings.setup(), self.execution.patience, on_compile)
-        });
-        let sandbox = sandbox.transpose()?;
+        let (plan, sandbox) = self.prepare()?;
         let confinement = sandbox.as_ref().map(Sandbox::confinement);
 
         let inputs = self.inputs(&plan);
@@ -107,6 +105,27 @@ impl Run<'_> {
             ensure!(self.settings.options.is_empty(), "`oracle` takes no options; drop --option");
         }
         Ok(())
+    }
+
+    /// Starts a worker while the dataset is read. Compiling is slow, so that waits for good data.
+    fn prepare(&self) -> Result<(Plan, Option<Sandbox>)> {
+        thread::scope(|scope| {
+            let (approve, approval) = mpsc::channel();
+            let before_compiling =
+                move || Ok(approval.recv().map(|()| self.observer.compiling())?);
+            let start = || {
+                let (setup, patience) = (self.settings.setup(), self.execution.patience);
+                let start = |component| Sandbox::new(component, setup, patience, before_compiling);
+                self.adapter.component().map(start).transpose()
+            };
+            let starting = thread::Builder::new()
+                .spawn_scoped(scope, start)
+                .context(HostFault::new("cannot start a thread"))?;
+            let plan = Plan::new(self.dataset, &self.settings.selection, self.settings.shard)?;
+            // Nobody listens if there was nothing to compile.
+            let _ = approve.send(());
+            Ok((plan, starting.join().unwrap_or_else(|panic| resume_unwind(panic))?))
+        })
     }
 
     fn inputs(&self, plan: &Plan) -> Inputs {

@@ -15,7 +15,7 @@ use std::thread;
 
 use anyhow::{Context, Result, bail};
 use longarc_models::Gateway;
-use longarc_sandbox::{HostFault, Sandbox};
+use longarc_sandbox::{Cpus, HostFault, Sandbox};
 
 use crate::Run;
 use crate::journal::{Journal, encode};
@@ -32,6 +32,7 @@ pub(crate) struct Schedule<'a> {
     gateway: &'a Gateway,
     lanes: Permits,
     cores: Permits,
+    cpus: Cpus,
     out_of_fuel: AtomicU64,
     is_stopping: AtomicBool,
     first_error: Mutex<Option<anyhow::Error>>,
@@ -48,6 +49,7 @@ impl<'a> Schedule<'a> {
             gateway,
             lanes: Permits::new(jobs.saturating_add(waiting)),
             cores: Permits::new(jobs),
+            cpus: if waits_for_models { Cpus::default() } else { Cpus::filled_by(jobs) },
             out_of_fuel: AtomicU64::new(0),
             is_stopping: AtomicBool::new(false),
             first_error: Mutex::new(None),
@@ -92,21 +94,24 @@ impl<'a> Schedule<'a> {
         lock(&self.first_error).take().map_or(Ok(()), Err)
     }
 
-    /// Maps `items` in this lane, joined by any other lane that falls free meanwhile.
-    fn spread<T: Sync, R: Send>(
+    /// Maps `items` in this lane, joined by any other lane that falls free meanwhile. Each lane
+    /// has an `S` of its own for as long as it takes part.
+    fn spread<T: Sync, R: Send, S: Default>(
         &self,
         items: &[T],
-        work: impl Fn(&T) -> Result<R> + Sync,
+        work: impl Fn(&T, &mut S) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let next = AtomicUsize::new(0);
         let results = Mutex::new(Vec::with_capacity(items.len()));
-        let work_on_next = || {
+        let work_on_next = |own: &mut S| {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let result = items.get(index).map(|item| self.check_in().and_then(|()| work(item)));
+            let result =
+                items.get(index).map(|item| self.check_in().and_then(|()| work(item, own)));
             let result = result.and_then(|result| self.keep_error(result));
             result.map(|result| lock(&results).push((index, result))).is_some()
         };
         thread::scope(|scope| {
+            let mut own = S::default();
             loop {
                 let mut unclaimed = items.len().saturating_sub(next.load(Ordering::Relaxed));
                 while unclaimed > 1
@@ -115,12 +120,13 @@ impl<'a> Schedule<'a> {
                     unclaimed -= 1;
                     let help = || {
                         let _lane = lane;
-                        while work_on_next() {}
+                        let mut own = S::default();
+                        while work_on_next(&mut own) {}
                     };
                     // Without the help, this lane does the work itself.
                     let _ = thread::Builder::new().spawn_scoped(scope, help);
                 }
-                if !work_on_next() {
+                if !work_on_next(&mut own) {
                     break;
                 }
             }

@@ -14,7 +14,11 @@ pub(crate) struct Channel(pub Transport);
 
 impl Channel {
     pub fn send(&self, message: &impl Serialize) -> io::Result<()> {
-        (&self.0).write_all(&frame(message)?)
+        self.send_frame(&frame(message)?)
+    }
+
+    pub fn send_frame(&self, frame: &[u8]) -> io::Result<()> {
+        (&self.0).write_all(frame)
     }
 
     /// Sends a short message with one end of a new channel, and returns the other. It goes in one
@@ -40,7 +44,7 @@ impl Channel {
     }
 }
 
-fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
+pub(crate) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut frame = Vec::with_capacity(1024);
     frame.extend([0; HEADER_BYTES]);
     postcard::to_io(message, &mut frame).map_err(io::Error::other)?;

@@ -4,12 +4,12 @@ use anyhow::{Context, Result, bail};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest, Phase};
 use longarc_timeline::{Event, Query, Status};
 
-use crate::channel::Channel;
+use crate::channel::{Channel, frame};
 use crate::limits::{LOG_TAIL_BYTES, MAX_ERROR_BYTES};
 use crate::process::Process;
 use crate::protocol::{MAX_REPORT_BYTES, Order, Report, Standing, Step};
 use crate::sandbox::unexpected;
-use crate::{Failure, HostFault, Limits, Outcome, Sandbox};
+use crate::{Cpu, Failure, HostFault, Limits, Outcome, Sandbox};
 
 /// Events go out in batches of about this size: few round trips, and a small heap to fork.
 const BATCH_BYTES: usize = 128 << 10;
@@ -29,7 +29,11 @@ pub struct Instance<'a, M> {
     sandbox: &'a Sandbox,
     /// None for a fork, which ends with its channel.
     process: Option<Process>,
+    /// Only an exchange that ends well puts it back, so a worker in an unknown state is never
+    /// used again.
     channel: Option<Channel>,
+    /// The channel meanwhile, and how many steps went out on it.
+    running: Option<(Channel, usize)>,
     models: M,
     queued: Vec<Step>,
     queued_bytes: usize,
@@ -48,6 +52,7 @@ impl<'a, M: ModelService> Instance<'a, M> {
             sandbox,
             process: Some(process),
             channel: Some(channel),
+            running: None,
             models,
             queued: vec![Step::Start],
             queued_bytes: 0,
@@ -64,7 +69,7 @@ impl<'a, M: ModelService> Instance<'a, M> {
             self.queued_bytes += event.text.len() + EVENT_OVERHEAD_BYTES;
             self.queued.push(Step::Ingest(event));
             if self.queued_bytes >= BATCH_BYTES {
-                self.settle()?;
+                self.start_queued()?;
             }
         }
         Ok(())
@@ -77,14 +82,17 @@ impl<'a, M: ModelService> Instance<'a, M> {
     /// Runs the queued steps.
     pub fn settle(&mut self) -> Result<()> {
         if !self.queued.is_empty() {
-            self.run_queued()?;
+            self.start_queued()?;
         }
-        Ok(())
+        self.await_running().map(drop)
     }
 
     /// A copy of this settled instance, in a process of its own.
     pub fn fork(&self) -> Result<Instance<'_, M>> {
-        assert!(self.queued.is_empty(), "an instance is settled before it is forked");
+        assert!(
+            self.queued.is_empty() && self.running.is_none(),
+            "an instance is settled before it is forked"
+        );
         let parent = self.channel.as_ref().context(BROKEN)?;
         let channel = (parent.send_with_channel(&Order::Fork, self.sandbox.patience.watchdog))
             .map_err(|error| self.sandbox.lost_worker(&error))?;
@@ -92,6 +100,7 @@ impl<'a, M: ModelService> Instance<'a, M> {
             sandbox: self.sandbox,
             process: None,
             channel: Some(channel),
+            running: None,
             models: self.models.clone(),
             queued: Vec::new(),
             queued_bytes: 0,
@@ -100,23 +109,40 @@ impl<'a, M: ModelService> Instance<'a, M> {
         })
     }
 
+    /// A fork that stays on `cpu`, as do its own forks.
+    pub fn fork_on(&self, cpu: &Cpu) -> Result<Instance<'_, M>> {
+        let fork = self.fork()?;
+        let sent = fork.channel.as_ref().context(BROKEN)?.send(&Order::KeepTo(cpu.number));
+        sent.map_err(|error| self.sandbox.lost_worker(&error))?;
+        Ok(fork)
+    }
+
     /// Asks the one query that this instance will ever see. Also returns the tail of what it
     /// printed before the query, and its model service.
     pub fn predict(mut self, query: Query) -> Result<(Outcome, String, M)> {
         self.queued.push(Step::Predict(query));
-        let standing = self.run_queued()?;
+        self.start_queued()?;
+        let standing = self.await_running()?.context(BROKEN)?;
         let outcome = conclude(standing, &self.sandbox.setup.limits, &self.history_log)?;
         Ok((outcome, mem::take(&mut self.history_log), self.models.clone()))
     }
 
-    fn run_queued(&mut self) -> Result<Standing> {
-        // Only an exchange that ends well puts the channel back, so a worker in an unknown state
-        // is never used again.
-        let channel = self.channel.take().context(BROKEN)?;
+    /// A batch is gathered and encoded while the worker runs the one before.
+    fn start_queued(&mut self) -> Result<()> {
         let lost = |error| self.sandbox.lost_worker(&error);
-        let mut progress_left = self.queued.len();
+        let steps = self.queued.len();
+        let order = frame(&Order::Run(mem::take(&mut self.queued))).map_err(lost)?;
         self.queued_bytes = 0;
-        channel.send(&Order::Run(mem::take(&mut self.queued))).map_err(lost)?;
+        self.await_running()?;
+        let channel = self.channel.take().context(BROKEN)?;
+        channel.send_frame(&order).map_err(lost)?;
+        self.running = Some((channel, steps));
+        Ok(())
+    }
+
+    fn await_running(&mut self) -> Result<Option<Standing>> {
+        let Some((channel, mut progress_left)) = self.running.take() else { return Ok(None) };
+        let lost = |error| self.sandbox.lost_worker(&error);
         let mut standing = loop {
             match channel.receive(MAX_REPORT_BYTES).map_err(lost)? {
                 Report::Done(standing) => break *standing,
@@ -139,7 +165,7 @@ impl<'a, M: ModelService> Instance<'a, M> {
         if let Some(log) = standing.history_log.take() {
             self.history_log = log;
         }
-        Ok(standing)
+        Ok(Some(standing))
     }
 }
 

@@ -31,6 +31,8 @@ pub(crate) enum Order {
     Run(Vec<Step>),
     /// Comes with a channel, on which the copy takes its orders. Not answered.
     Fork,
+    /// Ties the worker and its later forks to one CPU. Not answered.
+    KeepTo(usize),
     /// Answers [`Report::Model`].
     Model(ModelReply),
     Probe(Probe),

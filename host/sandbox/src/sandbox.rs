@@ -26,12 +26,12 @@ impl Sandbox {
     /// Whether [`Instance::fork`] works on this platform.
     pub const CAN_FORK: bool = crate::platform::CAN_FORK;
 
-    /// Calls `on_compile` first if the component is not in the cache.
+    /// If the component is not in the cache, `before_compiling` is called, and may call that off.
     pub fn new(
         component: &ComponentFile,
         setup: Setup,
         patience: Patience,
-        on_compile: impl FnOnce(),
+        before_compiling: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
         component.check_world()?;
         ensure!(
@@ -40,7 +40,7 @@ impl Sandbox {
              build it for the `adapter` world"
         );
         let artifact = cache::find_or_compile(component, || {
-            on_compile();
+            before_compiling()?;
             compile(component, patience.compile)
         })?;
         let (confinement, idle) = Default::default();

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result};
 use longarc_models::Caller;
-use longarc_sandbox::{Instance, ModelService, Outcome, Sandbox};
+use longarc_sandbox::{Cpu, Instance, ModelService, Outcome, Sandbox};
 use longarc_suites::{Benchmark, Delivery, Question, Scenario};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest};
 use longarc_timeline::{Passage, Prediction, Query, Status};
@@ -18,6 +18,7 @@ use crate::Isolation;
 /// Up to these sizes, starting afresh costs less than a fork does.
 const CHEAP_COMPONENT_BYTES: usize = 512 << 10;
 const CHEAP_HISTORY_EVENTS: usize = 32;
+const QUERIES_WORTH_A_TWIG: usize = 16;
 
 /// What one query's copy of the adapter did.
 pub(super) struct Reply {
@@ -94,7 +95,7 @@ impl<'a> Isolator<'a> {
             self.ask(instance, index, core)
         };
         let at_cutoff = |(visible, indices): (usize, Vec<usize>)| {
-            Ok((visible, self.schedule.spread(&indices, |&index| replay(visible, index))?))
+            Ok((visible, self.schedule.spread(&indices, |&index, ()| replay(visible, index))?))
         };
         cutoffs.into_iter().map(at_cutoff).collect()
     }
@@ -127,13 +128,24 @@ impl<'a> Isolator<'a> {
             let _core = cores.take();
             branch.settle().with_context(|| self.in_history())?;
         }
-        let mut replies = self.schedule.spread(others, |&index| {
-            let core = cores.take();
-            self.ask(branch.fork()?, index, core)
-        })?;
+        let mut replies = self.ask_forks(&branch, others)?;
         self.schedule.check_in()?;
         replies.push(self.ask(branch, last, cores.take())?);
         Ok(replies)
+    }
+
+    /// With many queries, each lane takes a CPU and forks from a twig of the branch that stays there.
+    fn ask_forks(&self, branch: &Copy, indices: &[usize]) -> Result<Vec<Reply>> {
+        self.schedule.spread(indices, |&index, twig: &mut Option<(Copy, Cpu)>| {
+            let core = self.schedule.cores.take();
+            if twig.is_none()
+                && indices.len() >= QUERIES_WORTH_A_TWIG
+                && let Some(cpu) = self.schedule.cpus.claim()
+            {
+                *twig = Some((branch.fork_on(&cpu)?, cpu));
+            }
+            self.ask(twig.as_ref().map_or(branch, |(twig, _)| twig).fork()?, index, core)
+        })
     }
 
     fn fresh_instance(&self) -> Result<Copy<'a, 'a>> {

@@ -79,6 +79,8 @@ fn filter(role: Role) -> Result<BpfProgram> {
                 argument(1, SeccompCmpOp::Eq, libc::SIGKILL)?,
             ];
             rules.insert(libc::SYS_prctl, vec![SeccompRule::new(die_with_parent)?]);
+            let of_itself = vec![argument(0, SeccompCmpOp::Eq, 0)?];
+            rules.insert(libc::SYS_sched_setaffinity, vec![SeccompRule::new(of_itself)?]);
             #[cfg(target_arch = "x86_64")]
             rules.insert(libc::SYS_fork, vec![]);
             // A plain fork: no shared memory, no thread and no new namespace.
