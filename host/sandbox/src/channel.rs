@@ -14,11 +14,16 @@ pub(crate) struct Channel(pub Transport);
 
 impl Channel {
     pub fn send(&self, message: &impl Serialize) -> io::Result<()> {
-        self.send_frame(&frame(message)?)
+        self.send_bytes(&frame(message)?)
     }
 
-    pub fn send_frame(&self, frame: &[u8]) -> io::Result<()> {
-        (&self.0).write_all(frame)
+    pub fn send_bytes(&self, bytes: &[u8]) -> io::Result<()> {
+        (&self.0).write_all(bytes)
+    }
+
+    /// Sends as many of the bytes as there is room for now, and returns their number.
+    pub fn offer(&self, bytes: &[u8]) -> usize {
+        platform::write_without_waiting(&self.0, bytes)
     }
 
     /// Sends a short message with one end of a new channel, and returns the other. It goes in one

@@ -127,34 +127,51 @@ impl<'a, M: ModelService> Instance<'a, M> {
         Ok((outcome, mem::take(&mut self.history_log), self.models.clone()))
     }
 
-    /// A batch is gathered and encoded while the worker runs the one before.
+    /// A batch goes out while the worker runs the one before, so that it never waits.
     fn start_queued(&mut self) -> Result<()> {
         let lost = |error| self.sandbox.lost_worker(&error);
         let steps = self.queued.len();
         let order = frame(&Order::Run(mem::take(&mut self.queued))).map_err(lost)?;
         self.queued_bytes = 0;
-        self.await_running()?;
-        let channel = self.channel.take().context(BROKEN)?;
-        channel.send_frame(&order).map_err(lost)?;
+        let mut unsent = &order[..];
+        let channel = match self.running.take() {
+            Some((channel, steps)) => {
+                // To wait for room could be to wait for a worker that waits for us.
+                unsent = &unsent[channel.offer(unsent)..];
+                self.attend(&channel, steps, &mut unsent)?;
+                channel
+            }
+            None => self.channel.take().context(BROKEN)?,
+        };
+        channel.send_bytes(unsent).map_err(lost)?;
         self.running = Some((channel, steps));
         Ok(())
     }
 
     fn await_running(&mut self) -> Result<Option<Standing>> {
-        let Some((channel, mut progress_left)) = self.running.take() else { return Ok(None) };
+        let Some((channel, steps)) = self.running.take() else { return Ok(None) };
+        let standing = self.attend(&channel, steps, &mut &[][..])?;
+        self.channel = Some(channel);
+        Ok(Some(standing))
+    }
+
+    /// Serves the worker until its steps are done. `unsent` is the rest of the next order, which
+    /// has to go before any reply can.
+    fn attend(&mut self, channel: &Channel, steps: usize, unsent: &mut &[u8]) -> Result<Standing> {
         let lost = |error| self.sandbox.lost_worker(&error);
+        let mut progress_left = steps;
         let mut standing = loop {
             match channel.receive(MAX_REPORT_BYTES).map_err(lost)? {
                 Report::Done(standing) => break *standing,
                 Report::Progress if progress_left > 0 => progress_left -= 1,
                 Report::Model(call, request) => {
+                    channel.send_bytes(mem::take(unsent)).map_err(lost)?;
                     channel.send(&Order::Model(self.models.serve(call, request)?)).map_err(lost)?;
                 }
                 report => return Err(unexpected(report)),
             }
         };
         check_bounds(&standing)?;
-        self.channel = Some(channel);
 
         if let Some(Failure { status: Status::Error, phase: Some(Phase::Configure), message }) =
             &standing.failure
@@ -165,7 +182,7 @@ impl<'a, M: ModelService> Instance<'a, M> {
         if let Some(log) = standing.history_log.take() {
             self.history_log = log;
         }
-        Ok(Some(standing))
+        Ok(standing)
     }
 }
 

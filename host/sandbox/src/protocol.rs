@@ -27,7 +27,7 @@ pub(crate) struct Assignment {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Order {
-    /// Answered by one [`Report::Done`].
+    /// Answered by one [`Report::Done`]. The next may come before that, but no more.
     Run(Vec<Step>),
     /// Comes with a channel, on which the copy takes its orders. Not answered.
     Fork,

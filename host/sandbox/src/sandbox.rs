@@ -39,14 +39,15 @@ impl Sandbox {
             "the adapter takes no options, as it does not export `lifecycle`; drop --option, or \
              build it for the `adapter` world"
         );
+        // It gets under way while the cache is searched.
+        let (process, channel) = spawn_worker(patience)?;
         let artifact = cache::find_or_compile(component, || {
             before_compiling()?;
             compile(component, patience.compile)
         })?;
         let (confinement, idle) = Default::default();
         let mut sandbox = Self { artifact, setup, patience, confinement, idle };
-        let (process, channel, confinement) = sandbox.start_worker()?;
-        sandbox.confinement = confinement;
+        sandbox.confinement = sandbox.assign(&channel)?;
         sandbox.take_back(process, channel);
         Ok(sandbox)
     }
@@ -60,14 +61,14 @@ impl Sandbox {
         let idle = self.idle().pop();
         let (process, channel) = match idle {
             Some(worker) => worker,
-            None => self.start_worker().map(|(process, channel, _)| (process, channel))?,
+            None => self.start_worker()?,
         };
         Ok(Instance::fresh(self, process, channel, models))
     }
 
     /// Has a real worker try what only an escape from Wasmtime could, and says if it was refused.
     pub fn refuses(&self, probe: Probe) -> Result<bool> {
-        let (_process, channel, _) = self.start_worker()?;
+        let (_process, channel) = self.start_worker()?;
         channel.send(&Order::Probe(probe)).map_err(|error| self.lost_worker(&error))?;
         // A worker that did start a program is no longer there to answer.
         Ok(matches!(channel.receive(MAX_REPORT_BYTES), Ok(Report::ProbeRefused(true))))
@@ -81,14 +82,18 @@ impl Sandbox {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn start_worker(&self) -> Result<(Process, Channel, Confinement)> {
-        let (process, channel) = Process::start(Role::Worker, self.patience.watchdog)
-            .context(HostFault::new("cannot start a worker; try fewer --jobs"))?;
+    fn start_worker(&self) -> Result<(Process, Channel)> {
+        let (process, channel) = spawn_worker(self.patience)?;
+        self.assign(&channel)?;
+        Ok((process, channel))
+    }
+
+    fn assign(&self, channel: &Channel) -> Result<Confinement> {
         let assignment =
             Assignment { artifact: self.artifact.path.clone().into(), setup: self.setup.clone() };
         let report = channel.send(&assignment).and_then(|()| channel.receive(MAX_REPORT_BYTES));
         match report.map_err(|error| self.lost_worker(&error))? {
-            Report::Ready(confinement) => Ok((process, channel, confinement)),
+            Report::Ready(confinement) => Ok(confinement),
             report => Err(unexpected(report)),
         }
     }
@@ -107,6 +112,11 @@ impl Sandbox {
             )),
         })
     }
+}
+
+fn spawn_worker(patience: Patience) -> Result<(Process, Channel)> {
+    Process::start(Role::Worker, patience.watchdog)
+        .context(HostFault::new("cannot start a worker; try fewer --jobs"))
 }
 
 /// The error for a report that ends the conversation.

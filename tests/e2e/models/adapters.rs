@@ -53,6 +53,21 @@ fn isolation_and_jobs_change_neither_digest_nor_usage() {
 }
 
 #[test]
+fn events_and_requests_that_overfill_the_channel_cross_in_order() {
+    let scratch = Scratch::new();
+    let endpoint = Scripted::start(|request| Response::text(request.prompt().replace(' ', "")));
+    let sizes = [400_000, 400_000, 10, 140_000, 140_000, 400_000, 10];
+    let event = |(number, size)| json!({"known_at": "2024-01-01", "text": format!("{number}{}.", " ".repeat(size))});
+    let events: Vec<_> = sizes.into_iter().enumerate().map(event).collect();
+    let queries = [json!({"text": "?", "gold": {"abstained": true}})];
+    scratch.write("long.json", json!({"events": events, "queries": queries}).to_string());
+    let model = endpoint.model("m");
+    scratch.run("run", &[&guest("asker"), "--data", "long.json", "--model", &model]);
+    let answer = scratch.read_lines("run/predictions.jsonl")[0]["answer"].to_string();
+    assert_eq!(answer.replace(|it: char| !it.is_ascii_digit(), ""), "00112233445566");
+}
+
+#[test]
 fn an_instance_never_hears_a_reply_twice_and_instances_share_theirs() {
     let (scratch, endpoint) = (Scratch::new(), counting());
     asker(&scratch, &endpoint.model("m"), "run", &[]).succeeds();

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest};
 
 use crate::channel::Channel;
@@ -21,12 +21,28 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// For the worker's own heap and the adapter's data, beside the adapter's memory limit.
 const MEMORY_HEADROOM_BYTES: u64 = 2 << 30;
 
-/// The line to the coordinator. A fork swaps it for its own.
-struct Line(Mutex<Channel>);
+/// The line to the coordinator.
+struct Line {
+    /// A fork swaps it for its own.
+    channel: Mutex<Channel>,
+    /// The next order, if it came while a model's reply was awaited.
+    early: Mutex<Option<Order>>,
+}
 
 impl Line {
     fn channel(&self) -> MutexGuard<'_, Channel> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.channel.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn early(&self) -> MutexGuard<'_, Option<Order>> {
+        self.early.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn next_order(&self) -> io::Result<(Order, Option<Channel>)> {
+        match self.early().take() {
+            Some(order) => Ok((order, None)),
+            None => self.channel().receive_with_channel(),
+        }
     }
 }
 
@@ -34,15 +50,17 @@ impl ModelLink for Line {
     fn ask(&self, call: ExportCall, request: ModelRequest) -> Result<ModelReply> {
         let channel = self.channel();
         channel.send(&Report::Model(call, request))?;
-        match channel.receive(usize::MAX)? {
-            Order::Model(reply) => Ok(reply),
-            _ => bail!("expected a model's reply"),
+        loop {
+            match channel.receive(usize::MAX)? {
+                Order::Model(reply) => return Ok(reply),
+                next => ensure!(self.early().replace(next).is_none(), "expected a model's reply"),
+            }
         }
     }
 }
 
 pub(super) fn serve(channel: Channel) -> Result<()> {
-    let line = Arc::new(Line(Mutex::new(channel)));
+    let line = Arc::new(Line { channel: Mutex::new(channel), early: Mutex::default() });
     let ended = panic::catch_unwind(AssertUnwindSafe(|| work(&line))).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str);
         Err(anyhow!("panic: {}", message.or(panic.downcast_ref().copied()).unwrap_or_default()))
@@ -59,6 +77,8 @@ pub(super) fn serve(channel: Channel) -> Result<()> {
 /// Ends by exiting, which frees everything faster than dropping would.
 fn work(line: &Arc<Line>) -> Result<()> {
     platform::detach()?;
+    #[cfg(target_os = "linux")]
+    platform::move_relocations_to_file();
     let Assignment { artifact, setup } = line.channel().receive(usize::MAX)?;
     // Unless it finds a runtime, wasmtime-wasi starts one with threads at the first print.
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
@@ -71,8 +91,7 @@ fn work(line: &Arc<Line>) -> Result<()> {
     let mut worker = Worker { line, program, setup, guest: None };
     let mut is_fork = false;
     loop {
-        let order = line.channel().receive_with_channel();
-        match order {
+        match line.next_order() {
             Ok((Order::Run(steps), _)) => {
                 let is_last = is_fork && matches!(steps.last(), Some(Step::Predict(_)));
                 let standing = worker.run(steps)?;

@@ -100,6 +100,10 @@ pub(crate) fn fork() -> io::Result<bool> {
     Err(ErrorKind::Unsupported.into())
 }
 
+pub(crate) fn write_without_waiting(_: &Transport, _: &[u8]) -> usize {
+    0
+}
+
 pub(crate) fn write_with_transport(_: &Transport, _: &[u8], _: Duration) -> io::Result<Transport> {
     Err(ErrorKind::Unsupported.into())
 }

@@ -4,6 +4,8 @@ mod confine;
 #[cfg(target_os = "linux")]
 mod linux;
 mod probe;
+#[cfg(target_os = "linux")]
+mod relocations;
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -20,6 +22,8 @@ use rustix::process::{Pid, Signal};
 
 pub(crate) use confine::{confine, detach};
 pub(crate) use probe::is_refused;
+#[cfg(target_os = "linux")]
+pub(crate) use relocations::move_relocations_to_file;
 
 pub(crate) const CAN_FORK: bool = true;
 
@@ -83,6 +87,11 @@ pub(crate) fn fork() -> io::Result<bool> {
         0 => exit(1),
         _ => Ok(false),
     }
+}
+
+/// An error counts as no room, and comes again with the next write.
+pub(crate) fn write_without_waiting(transport: &Transport, bytes: &[u8]) -> usize {
+    rustix::net::send(transport, bytes, SendFlags::DONTWAIT).unwrap_or(0)
 }
 
 pub(crate) fn write_with_transport(
