@@ -12,6 +12,7 @@ use longarc_scoring::{Sample, Tally, layout};
 use longarc_timeline::Status;
 use serde::Serialize;
 
+use crate::beside::beside;
 use crate::digest::ResultDigests;
 use crate::folder::{PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
 use crate::journal::cannot_write;
@@ -108,11 +109,12 @@ impl Results {
     /// run's recording must be closed.
     pub fn finish(self, host: Host) -> Result<RunFolder> {
         let Self { folder, inputs, files, digests, tally, sample, counts, statuses, spent } = self;
-        files.into_iter().try_for_each(Lines::close)?;
+        let summary = tally.summary();
+        let close = || files.into_iter().try_for_each(Lines::close);
+        let resample = || Ok(sample.intervals(&summary, layout(inputs.dataset.benchmark).columns));
+        let ((), intervals) = beside(close, resample)?;
         let recording_digest = recording::digest(&folder.join(RECORDING))?;
         let (digest, scores_digest) = digests.finish(&recording_digest)?;
-        let summary = tally.summary();
-        let intervals = sample.intervals(&summary, layout(inputs.dataset.benchmark).columns);
         let record = RunRecord {
             unverified: inputs.adapter.kind != AdapterKind::Component,
             inputs,

@@ -6,6 +6,7 @@
 
 mod adapter;
 mod audit;
+mod beside;
 mod difference;
 mod digest;
 mod excerpt;

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::mpsc;
-use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_sandbox::HostFault;
 use longarc_suites::{Dataset, Scenario, Scenarios};
 
+use crate::beside::beside;
 use crate::digest::Digest;
 use crate::{Counts, Selection, Shard};
 
@@ -39,15 +38,10 @@ impl Plan {
     pub fn new(dataset: &Dataset, selection: &Selection, shard: Option<Shard>) -> Result<Self> {
         let mut scenarios = dataset.scenarios()?;
         let (sender, read) = mpsc::sync_channel(1);
-        thread::scope(|scope| {
-            let plan = || Self::of(read.into_iter(), &dataset.name, selection, shard);
-            let planner = thread::Builder::new()
-                .spawn_scoped(scope, plan)
-                .context(HostFault::new("cannot start a thread"))?;
-            // Reading ends at the first error, whether the reader or the planner meets it.
-            scenarios.all(move |scenario| scenario.is_ok() & sender.send(scenario).is_ok());
-            planner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        let plan = || Self::of(read.into_iter(), &dataset.name, selection, shard);
+        // Reading ends at the first error, whether the reader or the planner meets it.
+        let pass_on = move |scenario: Result<_>| scenario.is_ok() & sender.send(scenario).is_ok();
+        Ok(beside(plan, || Ok(scenarios.all(pass_on)))?.0)
     }
 
     fn of(

@@ -1,16 +1,15 @@
 use std::fs;
-use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::mpsc;
-use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use longarc_models::{Gateway, Unavailable};
 use longarc_sandbox::{Confinement, ENGINE_VERSION, HostFault, Sandbox};
 use longarc_scoring::judge::Panel;
 use longarc_suites::{Benchmark, Dataset};
 
+use crate::beside::beside;
 use crate::finish::Results;
 use crate::folder::{COMPONENT, RECORDING};
 use crate::journal::{Claim, Journal, cannot_write};
@@ -61,7 +60,7 @@ impl Run<'_> {
     pub fn execute(&self, folder: &Path, resume: bool) -> Result<RunFolder> {
         let started = Instant::now();
         self.check()?;
-        let (plan, sandbox) = self.prepare()?;
+        let (sandbox, plan) = self.prepare()?;
         let confinement = sandbox.as_ref().map(Sandbox::confinement);
 
         let inputs = self.inputs(&plan);
@@ -108,24 +107,21 @@ impl Run<'_> {
     }
 
     /// Starts a worker while the dataset is read. Compiling is slow, so that waits for good data.
-    fn prepare(&self) -> Result<(Plan, Option<Sandbox>)> {
-        thread::scope(|scope| {
-            let (approve, approval) = mpsc::channel();
-            let before_compiling =
-                move || Ok(approval.recv().map(|()| self.observer.compiling())?);
-            let start = || {
-                let (setup, patience) = (self.settings.setup(), self.execution.patience);
-                let start = |component| Sandbox::new(component, setup, patience, before_compiling);
-                self.adapter.component().map(start).transpose()
-            };
-            let starting = thread::Builder::new()
-                .spawn_scoped(scope, start)
-                .context(HostFault::new("cannot start a thread"))?;
+    fn prepare(&self) -> Result<(Option<Sandbox>, Plan)> {
+        let (approve, approval) = mpsc::channel();
+        let before_compiling = move || Ok(approval.recv().map(|()| self.observer.compiling())?);
+        let start = || {
+            let (setup, patience) = (self.settings.setup(), self.execution.patience);
+            let start = |component| Sandbox::new(component, setup, patience, before_compiling);
+            self.adapter.component().map(start).transpose()
+        };
+        let plan = move || {
             let plan = Plan::new(self.dataset, &self.settings.selection, self.settings.shard)?;
             // Nobody listens if there was nothing to compile.
             let _ = approve.send(());
-            Ok((plan, starting.join().unwrap_or_else(|panic| resume_unwind(panic))?))
-        })
+            Ok(plan)
+        };
+        beside(start, plan)
     }
 
     fn inputs(&self, plan: &Plan) -> Inputs {

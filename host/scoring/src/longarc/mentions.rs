@@ -35,6 +35,9 @@ impl Lexicon {
     /// The values that stand in `text` as whole words or numbers, from left to right, and the
     /// longest first where several start together.
     pub fn mentions(&self, text: &str) -> Vec<Mention<'_>> {
+        if self.lengths.is_empty() {
+            return Vec::new();
+        }
         let text = normalise(text);
         let mut is_edge = vec![false; text.len() + 1];
         for at in text.char_indices().map(|(at, _)| at).chain([text.len()]) {
