@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 
 use foldhash::fast::FixedState;
 
@@ -23,8 +24,31 @@ struct Posting {
 
 #[derive(Default)]
 struct Postings {
-    short: HashMap<u64, Vec<Posting>, FixedState>,
+    short: HashMap<u128, Vec<Posting>, BuildHasherDefault<WordHasher>>,
     long: HashMap<Box<[u8]>, Vec<Posting>, FixedState>,
+}
+
+/// Multiplies 64-bit words, which WebAssembly can do. Library hashers take it for a 32-bit CPU.
+#[derive(Default)]
+struct WordHasher(u64);
+
+impl Hasher for WordHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    fn write_u64(&mut self, word: u64) {
+        self.0 = (self.finish() ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    fn write_u128(&mut self, words: u128) {
+        self.write_u64((words >> 64) as u64);
+        self.write_u64(words as u64);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0 ^ self.0 >> 32
+    }
 }
 
 impl Postings {
@@ -35,6 +59,7 @@ impl Postings {
         }
     }
 
+    #[inline(always)]
     fn add(&mut self, term: Term, document: u32) {
         let count = |postings: &mut Vec<Posting>| match postings.last_mut() {
             Some(last) if last.document == document => last.count += 1,
@@ -42,10 +67,7 @@ impl Postings {
         };
         match term {
             Term::Short(word) => count(self.short.entry(word).or_default()),
-            Term::Long(bytes) => match self.long.get_mut(bytes) {
-                Some(postings) => count(postings),
-                None => count(self.long.entry(bytes.into()).or_default()),
-            },
+            Term::Long(bytes) => count(self.long.entry(bytes.into()).or_default()),
         }
     }
 }
@@ -56,10 +78,14 @@ impl Index {
         let document = self.lengths.len() as u32;
         let mut length = 0;
         for text in texts {
-            self.tokenizer.split(text, |term| {
-                length += 1;
-                self.postings.add(term, document);
-            });
+            self.tokenizer.split(
+                text,
+                #[inline(always)]
+                |term| {
+                    length += 1;
+                    self.postings.add(term, document);
+                },
+            );
         }
         self.lengths.push(length);
         self.total_length += u64::from(length);

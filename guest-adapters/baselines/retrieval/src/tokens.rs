@@ -8,18 +8,18 @@ pub struct Tokenizer {
     word: Vec<u8>,
 }
 
-/// A term's UTF-8. Most fit in an integer, which is hashed and compared in one step.
+/// A term's UTF-8. Nearly all fit in an integer, which is quick to hash and to compare.
 #[derive(Clone, Copy)]
 pub enum Term<'a> {
     /// Little-endian and padded with zeros, which no term contains.
-    Short(u64),
+    Short(u128),
     Long(&'a [u8]),
 }
 
 impl<'a> Term<'a> {
     fn of(bytes: &'a [u8]) -> Self {
         match bytes.len() {
-            ..=8 => Self::Short(bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))),
+            ..=16 => Self::Short(bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte))),
             _ => Self::Long(bytes),
         }
     }
@@ -43,6 +43,7 @@ impl Tokenizer {
 
     /// Takes `rest` up to its first ASCII character that is no letter or digit, and returns the
     /// length of all that.
+    #[cold]
     fn split_word(&mut self, rest: &str, emit: &mut impl FnMut(Term)) -> usize {
         let mut position = 0;
         while let Some(&byte) = rest.as_bytes().get(position) {
@@ -89,18 +90,32 @@ impl Tokenizer {
 }
 
 /// The lowercased ASCII word that `chunk` starts with and its length, which may be 0, if another
-/// ASCII character ends it there. It tests the eight bytes at once, in the high bit of each.
-fn short_word(chunk: &[u8; 8]) -> Option<(u64, usize)> {
+/// ASCII character ends it there.
+fn short_word(chunk: &[u8; 16]) -> Option<(u128, usize)> {
+    let (low, mut length) = leading_word(*chunk.first_chunk()?);
+    let mut word = u128::from(low);
+    if length == 8 {
+        let (high, more) = leading_word(*chunk.last_chunk()?);
+        word |= u128::from(high) << 64;
+        length += more;
+    }
+    chunk.get(length)?.is_ascii().then_some((word, length))
+}
+
+/// The ASCII letters and digits that `chunk` starts with, lowercased, and their number. It tests
+/// the eight bytes at once, in the high bit of each.
+fn leading_word(chunk: [u8; 8]) -> (u64, usize) {
     let each = |byte: u8| u64::from_le_bytes([byte; 8]);
     let within = |bytes: u64, first: u8, last: u8| {
         let low_bits = bytes & each(0x7f);
         (low_bits + each(0x80 - first)) & !(low_bits + each(0x7f - last)) & !bytes
     };
-    let bytes = u64::from_le_bytes(*chunk);
+    let bytes = u64::from_le_bytes(chunk);
     let lowercased = bytes | each(0x20);
     let in_word = within(lowercased, b'a', b'z') | within(bytes, b'0', b'9');
-    let length = (!in_word & each(0x80)).trailing_zeros() as usize / 8;
-    chunk.get(length)?.is_ascii().then(|| (lowercased & ((1 << (8 * length)) - 1), length))
+    let ends = !in_word & each(0x80);
+    let before_first_end = ((ends & ends.wrapping_neg()) >> 7).wrapping_sub(1);
+    (lowercased & before_first_end, ends.trailing_zeros() as usize / 8)
 }
 
 fn is_cjk(character: char) -> bool {
@@ -144,9 +159,11 @@ mod tests {
     #[test]
     fn every_character_counts_alike_at_every_place_in_a_word() {
         for character in ('\0'..='ÿ').chain(['—', '🎉']) {
-            for (before, after) in (0..10).flat_map(|before| [0, 3, 9].map(|after| (before, after)))
+            for (before, after) in
+                (0..18).flat_map(|before| [0, 3, 17].map(|after| (before, after)))
             {
-                let text = format!("{}{character}{}.", &"Zz09AaMm5q"[..before], "y".repeat(after));
+                let text =
+                    format!("{}{character}{}.", &"Zz09AaMm5qbYc8DxEw"[..before], "y".repeat(after));
                 let lowercased = text.to_lowercase();
                 let words = lowercased.split(|it: char| !it.is_alphanumeric());
                 let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
