@@ -29,7 +29,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let Adapter::Component { file, .. } = Adapter::find("bm25".as_ref())? else {
         bail!("bm25 is not a component");
     };
-    let sandbox = Sandbox::new(&file, Setup::default(), Patience::DEFAULT, || ())?;
+    let sandbox = Sandbox::new(&file, Setup::default(), Patience::DEFAULT, || Ok(()))?;
 
     let sandboxed = |scenario: &Scenario| {
         let mut instance = sandbox.instance(NoModel)?;
@@ -37,7 +37,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
         let start = Instant::now();
         instance.ingest(events(scenario))?;
         instance.settle()?;
-        Ok(start.elapsed().as_secs_f64())
+        anyhow::Ok(start.elapsed().as_secs_f64())
     };
     let native = |scenario: &Scenario| {
         let mut history = retrieval::History::default();
@@ -48,13 +48,16 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
         std::hint::black_box(&history);
         start.elapsed().as_secs_f64()
     };
-    let mut best = [f64::INFINITY; 2];
-    for _ in 0..ROUNDS {
-        best[0] = best[0].min(scenarios.iter().map(sandboxed).sum::<Result<f64>>()?);
-        best[1] = best[1].min(scenarios.iter().map(native).sum());
+    let mut seconds = [0.0; 2];
+    for scenario in &scenarios {
+        let mut best = [f64::INFINITY; 2];
+        for _ in 0..ROUNDS {
+            best = [best[0].min(sandboxed(scenario)?), best[1].min(native(scenario))];
+        }
+        seconds = [seconds[0] + best[0], seconds[1] + best[1]];
     }
     let work = "sandboxed / native, `bm25` ingesting BEAM 100K";
-    Ok(vec![Figure::ratio(work, best, "s", Target::AtMost(2.0))])
+    Ok(vec![Figure::ratio(work, seconds, "s", Target::AtMost(2.0))])
 }
 
 fn events(scenario: &Scenario) -> impl Iterator<Item = Event> {

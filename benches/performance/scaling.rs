@@ -30,7 +30,7 @@ pub fn fork_against_replay(bench: &Bench) -> Result<Vec<Figure>> {
 
     let commands = ["replay", "fork"]
         .map(|mode| bench.run(&["bm25", "--data", "600.json", "--isolation", mode]));
-    let seconds = bench.side_by_side(commands, 9)?.map(|reading| reading.seconds);
+    let seconds = bench.side_by_side(commands, 25)?.map(|reading| reading.seconds);
     let work = "replay / fork, `bm25`, 200 queries after 600 events";
     Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(4.0))])
 }
