@@ -34,15 +34,12 @@ SECTIONS {
       .text.*3net*Stream*Write5write .text.*Socket*as_fd* .text.*converts*from_utf8*
       .text.*String*From*Cow* .text.*__rust_no_alloc_shim* .text.*ResourceTables*scope*
     )
-  }
-} INSERT BEFORE .text;
-
-SECTIONS {
-  .rodata.fork : {
+    /* Their jump tables and constants. */
     *longarc_sandbox*(.rodata.*child*worker* .rodata.*protocol*Order* .rodata.*channel*Channel*)
     *wasmtime*(
       .rodata.*component*func*Func* .rodata.*FuncKey* .rodata.*lookup_vmdef*
-      .rodata.*get_export_by_index_mut* .rodata.*next_field32_size*
+      .rodata.*get_export_by_index_mut* .rodata.*func_loc*
     )
+    *wasmtime_environ*(.rodata.anon.* .rodata..L*)
   }
-} INSERT BEFORE .rodata;
+} INSERT AFTER .text;
