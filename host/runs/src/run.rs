@@ -21,6 +21,8 @@ use crate::{
     Settings,
 };
 
+const QUERIES_WORTH_A_THREAD: usize = 64;
+
 /// Hears how a run is getting on, from many threads.
 pub trait Observer: Sync {
     fn compiling(&self) {}
@@ -60,7 +62,7 @@ impl Run<'_> {
     pub fn execute(&self, folder: &Path, resume: bool) -> Result<RunFolder> {
         let started = Instant::now();
         self.check()?;
-        let (sandbox, plan) = self.prepare()?;
+        let (mut sandbox, plan) = self.prepare()?;
         let confinement = sandbox.as_ref().map(Sandbox::confinement);
 
         let inputs = self.inputs(&plan);
@@ -69,7 +71,7 @@ impl Run<'_> {
             Claim::Finished(finished) => return Ok(*finished),
         };
         self.observer.starting(plan.counts(), journal.recovered_queries(), confinement);
-        let results = match self.fill(folder, inputs, plan, sandbox, &mut journal) {
+        let results = match self.fill(folder, inputs, plan, &mut sandbox, &mut journal) {
             Ok(results) => results,
             Err(error) => {
                 if !is_resumable(&error) {
@@ -78,14 +80,19 @@ impl Run<'_> {
                 return Err(error);
             }
         };
-        let finished = results.finish(Host {
+        let host = Host {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             platform: format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
             jobs: self.execution.jobs.get(),
             isolation: self.execution.isolation,
             confinement,
             seconds: started.elapsed().as_millis() as f64 / 1000.0,
-        })?;
+        };
+        let end_workers = || {
+            drop(sandbox);
+            Ok(())
+        };
+        let ((), finished) = beside(end_workers, || results.finish(host))?;
         journal.remove();
         Ok(finished)
     }
@@ -144,7 +151,7 @@ impl Run<'_> {
         folder: &Path,
         inputs: Inputs,
         plan: Plan,
-        sandbox: Option<Sandbox>,
+        sandbox: &mut Option<Sandbox>,
         journal: &mut Journal,
     ) -> Result<Results> {
         self.keep_component(folder)?;
@@ -155,14 +162,20 @@ impl Run<'_> {
 
         let mut results = Results::new(folder, inputs)?;
         let mut add = |finished: &Finished| {
-            self.observer.finished(finished);
-            results.add(finished)
+            let tell = || {
+                self.observer.finished(finished);
+                Ok(())
+            };
+            if finished.predictions.len() < QUERIES_WORTH_A_THREAD {
+                return tell().and_then(|()| results.add(finished));
+            }
+            beside(|| results.add(finished), tell).map(drop)
         };
         let unjudged = panel.is_none().then_some(&mut add as _);
         Schedule::new(self, sandbox.as_ref(), &gateway).run(plan, journal, unjudged)?;
-        drop(sandbox);
 
         if let Some(panel) = panel {
+            *sandbox = None;
             results.add_judged(journal.scenarios(), &panel, |n| self.observer.judged(n))?;
         }
         Ok(results)

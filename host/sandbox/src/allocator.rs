@@ -20,6 +20,15 @@ pub(crate) fn open_block() {
     ALLOCATOR.is_open.store(true, Relaxed);
 }
 
+/// Pages that the heap no longer uses would still cost each fork.
+pub(crate) fn shed_free_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no preconditions.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The system's allocator, behind one block whose bytes are handed out once and never taken back.
 #[repr(C)]
 struct Allocator {

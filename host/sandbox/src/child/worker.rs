@@ -102,7 +102,10 @@ fn work(line: &Arc<Line>) -> Result<()> {
                 }
             }
             Ok((Order::Fork, Some(channel))) => is_fork |= fork(line, channel)?,
-            Ok((Order::KeepTo(cpu), _)) => platform::keep_to(&[cpu]),
+            Ok((Order::KeepTo(cpu), _)) => {
+                platform::keep_to(&[cpu]);
+                allocator::shed_free_pages();
+            }
             Ok((Order::Probe(probe), _)) => {
                 line.channel().send(&Report::ProbeRefused(platform::is_refused(probe)))?;
             }

@@ -61,8 +61,13 @@ pub(crate) fn live_as_child(life: impl FnOnce(Transport) -> i32 + Send) -> ! {
 /// A fork must not run its parent's exit handlers.
 #[allow(unsafe_code, reason = "`_exit` has no safe wrapper")]
 pub(crate) fn exit(code: i32) -> ! {
-    // SAFETY: it has no preconditions.
-    unsafe { libc::_exit(code) }
+    // SAFETY: neither has preconditions.
+    unsafe {
+        // A fork has `syscall` mapped already, and `_exit` would cost it a page fault.
+        #[cfg(target_os = "linux")]
+        libc::syscall(libc::SYS_exit_group, libc::c_long::from(code));
+        libc::_exit(code)
+    }
 }
 
 /// Returns in both processes, with true in the copy. The caller must be the only thread.
