@@ -93,12 +93,16 @@ impl ExecutionFlags {
         Execution {
             jobs: self.jobs.unwrap_or(default.jobs),
             isolation: self.isolation,
-            patience: Patience {
-                compile: self.compile_timeout.unwrap_or(default.patience.compile),
-                watchdog: self.watchdog.unwrap_or(default.patience.watchdog),
-            },
+            patience: self.patience(),
             keep_going: self.keep_going,
             ..default
+        }
+    }
+
+    pub fn patience(&self) -> Patience {
+        Patience {
+            compile: self.compile_timeout.unwrap_or(Patience::DEFAULT.compile),
+            watchdog: self.watchdog.unwrap_or(Patience::DEFAULT.watchdog),
         }
     }
 }

@@ -1,12 +1,12 @@
 use std::io::{self, ErrorKind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::cache::{self, Artifact};
 use crate::channel::Channel;
-use crate::child::Role;
 use crate::compile::compile;
+use crate::head_start::new_worker;
 use crate::process::Process;
 use crate::protocol::{Assignment, MAX_REPORT_BYTES, Order, Report};
 use crate::{
@@ -39,14 +39,13 @@ impl Sandbox {
             "the adapter takes no options, as it does not export `lifecycle`; drop --option, or \
              build it for the `adapter` world"
         );
-        // It gets under way while the cache is searched.
-        let (process, channel) = spawn_worker(patience)?;
         let artifact = cache::find_or_compile(component, || {
             before_compiling()?;
             compile(component, patience.compile)
         })?;
         let (confinement, idle) = Default::default();
         let mut sandbox = Self { artifact, setup, patience, confinement, idle };
+        let (process, channel) = new_worker(patience)?;
         sandbox.confinement = sandbox.assign(&channel)?;
         sandbox.take_back(process, channel);
         Ok(sandbox)
@@ -83,7 +82,7 @@ impl Sandbox {
     }
 
     fn start_worker(&self) -> Result<(Process, Channel)> {
-        let (process, channel) = spawn_worker(self.patience)?;
+        let (process, channel) = new_worker(self.patience)?;
         self.assign(&channel)?;
         Ok((process, channel))
     }
@@ -112,11 +111,6 @@ impl Sandbox {
             )),
         })
     }
-}
-
-fn spawn_worker(patience: Patience) -> Result<(Process, Channel)> {
-    Process::start(Role::Worker, patience.watchdog)
-        .context(HostFault::new("cannot start a worker; try fewer --jobs"))
 }
 
 /// The error for a report that ends the conversation.
