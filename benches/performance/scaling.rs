@@ -71,7 +71,7 @@ fn on_generated(bench: &Bench, adapter: &str, flags: [[&str; 4]; 2]) -> Result<[
     for (flags, file) in flags.iter().zip(&files) {
         bench.time(bench.host(&["dataset", "generate", "--out", file]).args(flags))?;
     }
-    bench.side_by_side(files.map(|file| bench.run(&[adapter, "--data", &file])), 3)
+    bench.side_by_side(files.map(|file| bench.run(&[adapter, "--data", &file])), 5)
 }
 
 fn growth(work: &str, readings: [Reading; 2], time: f64, memory: f64) -> Vec<Figure> {

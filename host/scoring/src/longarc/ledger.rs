@@ -40,6 +40,7 @@ pub type Consents<'a> = HashMap<Option<TopicKey<'a>>, Vec<(usize, &'a Consent)>>
 impl<'a> Ledger<'a> {
     pub fn new(events: &'a [Event]) -> Self {
         let mut ledger = Self::default();
+        ledger.by_event_id.reserve(events.len());
         for (position, event) in events.iter().enumerate() {
             let from_user = event.role == Role::User;
             if from_user {

@@ -35,7 +35,9 @@ pub fn resolve(entries: Vec<EventEntry>, user: Option<String>) -> Checked<Histor
     }
     dated.sort_by_key(|(known_at, ..)| *known_at);
 
-    let mut history = History { user, events: Vec::new(), positions: HashMap::new() };
+    let (events, positions) =
+        (Vec::with_capacity(dated.len()), HashMap::with_capacity(dated.len()));
+    let mut history = History { user, events, positions };
     for (position, (_, index, entry)) in dated.iter().enumerate() {
         let id = event_id(entry, *index);
         history.enrol(id, position).map_err(|fault| fault.inside(&format!("events[{index}]")))?;
