@@ -1,9 +1,9 @@
 //! The leaderboard, through `serve` and the commands around it. Every call of the API that these
 //! tests make is also checked against the server's own OpenAPI description.
 
-mod description;
+pub mod description;
 mod pages;
 mod queue;
 mod seasons;
-mod site;
+pub mod site;
 mod submitting;

@@ -8,6 +8,7 @@ mod longarc;
 mod models;
 mod public;
 mod python;
+mod releases;
 mod report;
 mod runs;
 mod sandbox;

@@ -17,11 +17,11 @@ use crate::support::repository;
 use scripted::{Request, Response, Scripted};
 
 /// A tiny dataset in a public benchmark's format.
-fn sample(name: &str) -> String {
+pub fn sample(name: &str) -> String {
     repository().join("host/suites/src/public/samples").join(name).display().to_string()
 }
 
-fn verdict(right: bool) -> Response {
+pub fn verdict(right: bool) -> Response {
     Response::text(
         json!({ "reason": "Because.", "verdict": if right { "yes" } else { "no" } }).to_string(),
     )

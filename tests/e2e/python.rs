@@ -5,13 +5,12 @@ mod building;
 mod running;
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::support::{Outcome, Scratch, repository};
+use crate::support::{Outcome, Scratch, copy, repository};
 
 /// It is in each file of the probe's folder that must stay out of the component.
 const SECRET: &str = "not for publication";
@@ -60,17 +59,6 @@ fn with_wheels() -> Scratch {
 fn offline(scratch: &Scratch, args: &[&str]) -> Outcome {
     let mut command = scratch.command(args);
     Outcome::of(command.env("PIP_NO_INDEX", "1").env("PIP_FIND_LINKS", scratch.path("wheels")))
-}
-
-fn copy(from: &Path, to: &Path) {
-    if from.is_dir() {
-        fs::create_dir_all(to).unwrap();
-        for name in fs::read_dir(from).unwrap().map(|entry| entry.unwrap().file_name()) {
-            copy(&from.join(&name), &to.join(&name));
-        }
-    } else {
-        fs::copy(from, to).unwrap();
-    }
 }
 
 /// The probe's prediction for one query.

@@ -26,6 +26,18 @@ pub fn public_data(path: &str) -> String {
     repository().join(folder).join(path).display().to_string()
 }
 
+/// Copies a file, or a folder with all that is in it.
+pub fn copy(from: &Path, to: &Path) {
+    if from.is_dir() {
+        fs::create_dir_all(to).unwrap();
+        for name in fs::read_dir(from).unwrap().map(|entry| entry.unwrap().file_name()) {
+            copy(&from.join(&name), &to.join(&name));
+        }
+    } else {
+        fs::copy(from, to).unwrap();
+    }
+}
+
 /// A working folder outside the checkout, with a per-user recording of its own.
 pub struct Scratch(TempDir);
 

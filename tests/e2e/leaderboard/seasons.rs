@@ -65,15 +65,6 @@ fn everything_served(site: &Site) -> Vec<(String, String)> {
     served
 }
 
-fn download(site: &Site, owner: &Value, wanted: impl Fn(&str) -> bool, folder: &str) {
-    let files = owner["files"].as_array().unwrap().iter().map(|file| file.as_str().unwrap());
-    for file in files.filter(|file| wanted(file)) {
-        let reply = site.get(file);
-        assert_eq!(reply.status, 200, "{file}");
-        site.scratch.write(&format!("{folder}/{}", file.rsplit('/').next().unwrap()), reply.body);
-    }
-}
-
 #[test]
 fn the_hidden_split_stays_in_the_server_until_anyone_can_verify_it() {
     let endpoint = Scripted::start(|request| Response::text(request.prompt()));
@@ -126,9 +117,9 @@ fn the_hidden_split_stays_in_the_server_until_anyone_can_verify_it() {
     site.get("api/v1/entries/2/adapter.wasm").refuses(403, "has not shared");
     let sharing = Some(("application/json", &br#"{"share_component": true}"#[..]));
     let entry = site.call("PATCH", "api/v1/entries/2", Some(&token), sharing).json(200);
-    download(&site, &season, |_| true, "season");
-    download(&site, &entry, |file| !file.contains("/public/"), "hidden");
-    download(&site, &entry, |file| !file.contains("/hidden/"), "public");
+    site.download(&season, |_| true, "season");
+    site.download(&entry, |file| !file.contains("/public/"), "hidden");
+    site.download(&entry, |file| !file.contains("/hidden/"), "public");
 
     let run = site.scratch.read_json("hidden/run.json");
     let predictions = site.scratch.read_lines("hidden/predictions.jsonl");

@@ -189,6 +189,17 @@ impl Site {
         self.call("GET", address, None, None)
     }
 
+    /// Saves the `wanted` files of an entry or a season.
+    pub fn download(&self, owner: &Value, wanted: impl Fn(&str) -> bool, folder: &str) {
+        let files = owner["files"].as_array().unwrap().iter().map(|file| file.as_str().unwrap());
+        for file in files.filter(|file| wanted(file)) {
+            let reply = self.get(file);
+            assert_eq!(reply.status, 200, "{file}");
+            self.scratch
+                .write(&format!("{folder}/{}", file.rsplit('/').next().unwrap()), reply.body);
+        }
+    }
+
     pub fn upload(&self, token: Option<&str>, fields: &[(&str, &[u8])]) -> Reply {
         self.call("POST", "api/v1/entries", token, Some((FORM, &form(fields))))
     }
