@@ -1,7 +1,7 @@
 //! A finished run, for people.
 
 use anyhow::Result;
-use longarc_report::{Draft, Figure, Overview, REPORT_FILE, Row, wording};
+use longarc_report::{Figure, Overview, REPORT_FILE, Row, wording, write_report};
 use longarc_runs::{Inputs, RunFolder, RunRecord};
 
 use crate::terminal::{self, printable, printable_block, thousands};
@@ -13,10 +13,7 @@ const INTERVAL: &str = "95% interval";
 /// What every command does with a folder that it finished: gives it a report, prints `run.json` or
 /// the tables, and warns of any queries that failed.
 pub fn print(run: &RunFolder, as_json: bool) -> Result<()> {
-    // The run is whole without its report, so failing to write one must not withhold the results.
-    if let Err(error) = add_report(run, Draft::default()) {
-        terminal::warn(format_args!("{error:#}"));
-    }
+    add_report(run);
     let overview = Overview::of(&run.record);
     if as_json {
         terminal::print_json(&run.record)?;
@@ -28,8 +25,13 @@ pub fn print(run: &RunFolder, as_json: bool) -> Result<()> {
     show_first_failure(run)
 }
 
-pub fn add_report(run: &RunFolder, draft: Draft) -> Result<()> {
-    if run.path.join(REPORT_FILE).exists() { Ok(()) } else { draft.finish(run).map(drop) }
+/// The run is whole without its report, so failing to write one must not withhold the results.
+pub fn add_report(run: &RunFolder) {
+    if !run.path.join(REPORT_FILE).exists()
+        && let Err(error) = write_report(run)
+    {
+        terminal::warn(format_args!("{error:#}"));
+    }
 }
 
 pub fn title(inputs: &Inputs) -> String {

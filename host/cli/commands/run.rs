@@ -7,6 +7,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use longarc_report::REPORT_FILE;
 use longarc_runs::{Execution, Run, Selection, Settings, Shard, is_resumable};
 use longarc_scoring::public::Errata;
 use longarc_suites::longarc::{self, Split};
@@ -106,8 +107,10 @@ impl Args {
             let report = progress.into_report();
             let run =
                 finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))?;
-            // Printing the results tries again, and says what went wrong.
-            let _ = results::add_report(&run, report);
+            if !run.path.join(REPORT_FILE).exists() {
+                // `results::add_report` tries again, and says what went wrong.
+                let _ = report.finish(&run);
+            }
             Ok(run)
         };
         let runs = match self.repeat {

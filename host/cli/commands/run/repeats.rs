@@ -51,7 +51,7 @@ pub fn run(
     let run_one = |repeat| {
         let mut settings = settings.clone();
         settings.models.repeat = repeat;
-        run_into(parent.join(format!("repeat-{repeat}")), &settings)
+        run_into(parent.join(format!("repeat-{repeat}")), &settings).inspect(results::add_report)
     };
     (0..count.get()).map(run_one).collect()
 }
