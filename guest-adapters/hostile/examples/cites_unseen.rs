@@ -3,7 +3,7 @@
 use longarc::{Prediction, Result};
 
 fn misbehave() -> Result<Prediction> {
-    Ok(Prediction::answer("2").citing(["e1", "e3", "second", "e02", "e0"]))
+    Ok(Prediction::answer("2").citing(["e1", "e3", "second", "e02", "e+2", "e0"]))
 }
 
 hostile::on_cue!(misbehave);

@@ -89,19 +89,21 @@ impl<'a> Delivery<'a> {
 
     /// Where an id of the adapter's points, among the events that `query` sees.
     pub fn position(&self, id: &str, query: &Query) -> Option<usize> {
-        let position = id.strip_prefix('e')?.parse::<usize>().ok()?.checked_sub(1)?;
+        // `parse` would also take a sign or leading zeros.
+        let number = id.strip_prefix('e').filter(|number| !number.starts_with(['+', '0']))?;
+        let position = number.parse::<usize>().ok()? - 1;
         let event = self.scenario.events.get(position)?;
-        (event.known_at <= query.known_at && fresh_id(position) == id).then_some(position)
+        (event.known_at <= query.known_at).then_some(position)
     }
 
     /// Turns the ids in a prediction back into the dataset's own.
     pub fn restore_ids(&self, prediction: &mut Prediction, query: &Query) {
         let in_context = prediction.context.iter_mut().flat_map(|passage| &mut passage.event_ids);
         for id in prediction.cited_event_ids.iter_mut().chain(in_context) {
-            *id = match self.position(id, query) {
-                Some(position) => self.scenario.events[position].event_id.clone(),
-                None => format!("{UNDELIVERED}{id}"),
-            };
+            match self.position(id, query) {
+                Some(position) => id.clone_from(&self.scenario.events[position].event_id),
+                None => id.insert_str(0, UNDELIVERED),
+            }
         }
     }
 }

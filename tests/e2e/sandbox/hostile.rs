@@ -201,8 +201,8 @@ fn a_million_citations_are_too_many() {
 #[test]
 fn citing_what_was_never_delivered_earns_nothing() {
     let scratch = scratch_with_cue();
-    let cited =
-        ["first", "undelivered:e3", "undelivered:second", "undelivered:e02", "undelivered:e0"];
+    let mut cited = vec!["first".to_owned()];
+    cited.extend(["e3", "second", "e02", "e+2", "e0"].map(|id| format!("undelivered:{id}")));
     assert_eq!(on_cue_in(&scratch, "cites-unseen")["cited_event_ids"], json!(cited));
     let metrics = &scratch.read_json("fork/run.json")["metrics"];
     assert_eq!([&metrics["citation_precision"], &metrics["citation_recall"]], [0.0, 0.0]);
