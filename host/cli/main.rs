@@ -2,6 +2,7 @@
 
 mod adapter_argument;
 mod commands;
+mod drafter;
 mod interrupt;
 mod model_flags;
 mod progress;

@@ -1,4 +1,4 @@
-use std::sync::{Mutex, Once};
+use std::sync::Once;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -6,6 +6,7 @@ use longarc_report::Draft;
 use longarc_runs::{Counts, Finished, Observer};
 use longarc_sandbox::Confinement;
 
+use crate::drafter::Drafter;
 use crate::terminal::{self, thousands};
 
 const TEMPLATE: &str = "{msg} {wide_bar} {human_pos}/{human_len} queries, {eta} left";
@@ -17,7 +18,7 @@ pub struct Progress {
     announcement: Option<String>,
     first_start: Once,
     first_verdict: Once,
-    report: Option<Mutex<Draft>>,
+    report: Option<Drafter>,
 }
 
 impl Progress {
@@ -40,12 +41,12 @@ impl Progress {
     }
 
     pub fn drafting_report(self) -> Self {
-        Self { report: Some(Mutex::default()), ..self }
+        Self { report: Drafter::start(), ..self }
     }
 
     /// Clears the bar.
     pub fn into_report(self) -> Draft {
-        self.report.and_then(|report| report.into_inner().ok()).unwrap_or_default()
+        self.report.map(Drafter::finish).unwrap_or_default()
     }
 }
 
@@ -83,8 +84,8 @@ impl Observer for Progress {
         self.bar.inc(queries);
     }
 
-    fn finished(&self, scenario: &Finished) {
-        if let Some(Ok(mut report)) = self.report.as_ref().map(Mutex::lock) {
+    fn finished(&self, scenario: Finished) {
+        if let Some(report) = &self.report {
             report.add(scenario);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -10,12 +10,13 @@ use longarc_models::recording;
 use longarc_scoring::judge::Panel;
 use longarc_scoring::{Sample, Tally, layout};
 use longarc_timeline::Status;
-use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::beside::beside;
 use crate::digest::ResultDigests;
 use crate::folder::{PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
 use crate::journal::cannot_write;
+use crate::lines::Encoded;
 use crate::{AdapterKind, Counts, Finished, Host, Inputs, RunFolder, RunRecord, Spent};
 
 /// Enough to keep every connection to a judge busy, and few enough to hold in memory.
@@ -82,15 +83,19 @@ impl Results {
     }
 
     pub fn add(&mut self, finished: &Finished) -> Result<()> {
+        self.add_encoded(finished, &finished.encode()?)
+    }
+
+    pub fn add_encoded(&mut self, finished: &Finished, encoded: &Encoded) -> Result<()> {
         let [scenarios, predictions, scores] = &mut self.files;
-        scenarios.write(&finished.scenario)?;
+        scenarios.write(&encoded.scenario)?;
+        encoded.predictions.iter().try_for_each(|line| predictions.write(line))?;
+        encoded.scores.iter().try_for_each(|line| scores.write(line))?;
         self.counts.scenarios += 1;
         self.counts.events += finished.scenario.events;
         self.spent += finished.scenario.spent;
         self.sample.add_scenario(&finished.scores);
         for (line, score) in finished.predictions.iter().zip(&finished.scores) {
-            predictions.write(line)?;
-            scores.write(score)?;
             self.digests.add(line, score)?;
             self.tally.add(score);
             self.counts.queries += 1;
@@ -110,9 +115,11 @@ impl Results {
     pub fn finish(self, host: Host) -> Result<RunFolder> {
         let Self { folder, inputs, files, digests, tally, sample, counts, statuses, spent } = self;
         let summary = tally.summary();
-        let close = || files.into_iter().try_for_each(Lines::close);
+        // Side by side, the files wait for the disk only once.
+        let [scenarios, predictions, scores] = files.map(|file| || file.close());
+        let close = || beside(scenarios, || beside(predictions, scores));
         let resample = || Ok(sample.intervals(&summary, layout(inputs.dataset.benchmark).columns));
-        let ((), intervals) = beside(close, resample)?;
+        let (_, intervals) = beside(close, resample)?;
         let recording_digest = recording::digest(&folder.join(RECORDING))?;
         let (digest, scores_digest) = digests.finish(&recording_digest)?;
         let record = RunRecord {
@@ -153,11 +160,8 @@ impl Lines {
         Ok(Self { folder: folder.to_owned(), file: BufWriter::with_capacity(64 << 10, file) })
     }
 
-    fn write(&mut self, value: &impl Serialize) -> Result<()> {
-        serde_json::to_writer(&mut self.file, value)
-            .map_err(io::Error::from)
-            .and_then(|()| self.file.write_all(b"\n"))
-            .map_err(|error| cannot_write(&self.folder, error))
+    fn write(&mut self, line: &RawValue) -> Result<()> {
+        writeln!(self.file, "{}", line.get()).map_err(|error| cannot_write(&self.folder, error))
     }
 
     /// The journal is deleted next, so these lines must be on the disk by then.

@@ -17,6 +17,7 @@ use crate::difference::first_difference;
 use crate::folder::{
     COMPONENT, JOURNAL, PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES, parse_versioned,
 };
+use crate::lines::Encoded;
 use crate::{Finished, Inputs, RunFolder};
 
 pub(crate) enum Claim {
@@ -99,7 +100,7 @@ impl Journal {
         self.file.set_len(length).map_err(|error| cannot_write(&self.folder, error))?;
         self.length = Some(length);
         if length == 0 {
-            self.write(&encode(inputs)?)?;
+            self.write(inputs)?;
         }
         Ok(())
     }
@@ -113,20 +114,22 @@ impl Journal {
         self.queries
     }
 
-    /// Takes a line from [`encode`], so that encoding needs no turn at the journal.
-    pub fn append(&mut self, position: usize, line: &[u8]) -> Result<()> {
-        let offset = self.write(line)?;
-        self.lines.insert(position, (offset, line.len()));
+    pub fn append(&mut self, position: usize, scenario: &Encoded) -> Result<()> {
+        let place = self.write(scenario)?;
+        self.lines.insert(position, place);
         Ok(())
     }
 
-    fn write(&mut self, line: &[u8]) -> Result<u64> {
+    /// Returns the line's offset and length.
+    fn write(&mut self, value: &impl Serialize) -> Result<(u64, usize)> {
+        let mut line = serde_json::to_vec(value)?;
+        line.push(b'\n');
         let earlier_failure = || io::Error::other("an earlier write failed");
         let offset = self.length.take().ok_or_else(earlier_failure);
-        let written = offset.and_then(|offset| self.file.write_all(line).map(|()| offset));
+        let written = offset.and_then(|offset| self.file.write_all(&line).map(|()| offset));
         let offset = written.map_err(|error| cannot_write(&self.folder, error))?;
         self.length = Some(offset + line.len() as u64);
-        Ok(offset)
+        Ok((offset, line.len()))
     }
 
     /// In dataset order.
@@ -158,12 +161,6 @@ impl Journal {
             let _ = fs::remove_dir(&self.folder);
         }
     }
-}
-
-pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    Ok(line)
 }
 
 pub(crate) fn cannot_write(folder: &Path, error: io::Error) -> anyhow::Error {

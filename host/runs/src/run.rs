@@ -13,6 +13,7 @@ use crate::beside::beside;
 use crate::finish::Results;
 use crate::folder::{COMPONENT, RECORDING};
 use crate::journal::{Claim, Journal, cannot_write};
+use crate::lines::Encoded;
 use crate::plan::Plan;
 use crate::record::FORMAT;
 use crate::schedule::Schedule;
@@ -20,8 +21,6 @@ use crate::{
     Adapter, Counts, DatasetRecord, Execution, Finished, Host, Inputs, Isolation, RunFolder,
     Settings,
 };
-
-const QUERIES_WORTH_A_THREAD: usize = 64;
 
 /// Hears how a run is getting on, from many threads.
 pub trait Observer: Sync {
@@ -31,7 +30,7 @@ pub trait Observer: Sync {
     fn answered(&self, _queries: u64) {}
     fn judged(&self, _queries: u64) {}
     /// Each scenario as the folder will hold it, in dataset order, unless the run has a judge.
-    fn finished(&self, _scenario: &Finished) {}
+    fn finished(&self, _scenario: Finished) {}
     /// Asked between queries. A reason ends the run as resumable.
     fn reason_to_stop(&self) -> Option<HostFault> {
         None
@@ -161,15 +160,8 @@ impl Run<'_> {
         let panel = panel.transpose()?;
 
         let mut results = Results::new(folder, inputs)?;
-        let mut add = |finished: &Finished| {
-            let tell = || {
-                self.observer.finished(finished);
-                Ok(())
-            };
-            if finished.predictions.len() < QUERIES_WORTH_A_THREAD {
-                return tell().and_then(|()| results.add(finished));
-            }
-            beside(|| results.add(finished), tell).map(drop)
+        let mut add = |finished: Finished, encoded: &Encoded| {
+            results.add_encoded(&finished, encoded).map(|()| self.observer.finished(finished))
         };
         let unjudged = panel.is_none().then_some(&mut add as _);
         Schedule::new(self, sandbox.as_ref(), &gateway).run(plan, journal, unjudged)?;

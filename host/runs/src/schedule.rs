@@ -1,6 +1,6 @@
 //! Spreads a run's scenarios and queries over threads.
 //!
-//! A lane is a thread that sees one scenario or query through. There are as many as `--jobs`, and
+//! A lane is a thread that sees scenarios or queries through. There are as many as `--jobs`, and
 //! more when models are in use, so that waiting for a reply leaves no core idle. A core is the
 //! right to let an adapter compute, and there are only ever `--jobs` of those.
 
@@ -10,15 +10,15 @@ mod outlet;
 mod permits;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::{io, iter, thread};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use longarc_models::Gateway;
 use longarc_sandbox::{Cpus, HostFault, Sandbox};
 
 use crate::Run;
-use crate::journal::{Journal, encode};
+use crate::journal::Journal;
 use crate::plan::Plan;
 use outlet::{Outlet, Recipient};
 use permits::Permits;
@@ -65,33 +65,50 @@ impl<'a> Schedule<'a> {
         recipient: Option<&'b mut Recipient<'b>>,
     ) -> Result<()> {
         let turns = plan.positions().collect();
-        let pending =
-            plan.without(|position| journal.has(position)).into_scenarios(self.run.dataset)?;
+        let plan = plan.without(|position| journal.has(position));
+        let count = plan.positions().count();
+        let pending = plan.into_scenarios(self.run.dataset)?;
         let outlet = Mutex::new(Outlet::new(journal, turns, recipient));
         lock(&outlet).pass_on()?;
-        let finish = |position, scenario| {
+        self.deal(pending, count, |(position, scenario)| {
             let finished = self.answer(position, &scenario)?;
-            let line = encode(&finished)?;
-            lock(&outlet).add(finished, &line)
-        };
-        thread::scope(|scope| {
-            let dispatch = || {
-                for next in pending {
-                    let (position, scenario) = next?;
-                    let lane = self.lanes.take();
-                    self.check_in()?;
-                    let work = move || {
-                        let _lane = lane;
-                        self.keep_error(finish(position, scenario));
-                    };
-                    let spawned = thread::Builder::new().spawn_scoped(scope, work);
-                    spawned.context(HostFault::new("cannot start a thread; try fewer --jobs"))?;
-                }
-                Ok(())
-            };
-            self.keep_error(dispatch());
+            let encoded = finished.encode()?;
+            lock(&outlet).add(finished, encoded)
         });
         lock(&self.first_error).take().map_or(Ok(()), Err)
+    }
+
+    /// Hands each of `count` items to the next free lane, and meanwhile reads the one after it.
+    fn deal<T: Send>(
+        &self,
+        mut items: impl Iterator<Item = Result<T>>,
+        count: usize,
+        work: impl Fn(T) -> Result<()> + Sync,
+    ) {
+        let work = &work;
+        thread::scope(|scope| {
+            let (dealer, dealt) = mpsc::sync_channel(0);
+            let dealt = Arc::new(Mutex::new(dealt));
+            let start = move |lane| {
+                let dealt = dealt.clone();
+                thread::Builder::new().spawn_scoped(scope, move || {
+                    let _lane = lane;
+                    for item in iter::from_fn(|| lock(&dealt).recv().ok()) {
+                        self.keep_error(self.check_in().and_then(|()| work(item)));
+                    }
+                })
+            };
+            let started = iter::from_fn(|| self.lanes.try_take()).take(count).map(start);
+            let dealing = (started.collect::<io::Result<Vec<_>>>())
+                .context(HostFault::new("cannot start a thread; try fewer --jobs"))
+                .and_then(|_| {
+                    items.try_for_each(|item| {
+                        self.check_in()?;
+                        dealer.send(item?).map_err(|_| anyhow!(STOPPING))
+                    })
+                });
+            self.keep_error(dealing);
+        });
     }
 
     /// Maps `items` in this lane, joined by any other lane that falls free meanwhile. Each lane

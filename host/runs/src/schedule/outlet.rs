@@ -6,17 +6,18 @@ use anyhow::Result;
 
 use crate::Finished;
 use crate::journal::Journal;
+use crate::lines::Encoded;
 
 /// Any more that are ahead of their turn are read back from the journal.
 const WAITING_SCENARIOS: usize = 32;
 
-pub(crate) type Recipient<'a> = dyn FnMut(&Finished) -> Result<()> + Send + 'a;
+pub(crate) type Recipient<'a> = dyn FnMut(Finished, &Encoded) -> Result<()> + Send + 'a;
 
 pub(crate) struct Outlet<'a> {
     journal: &'a mut Journal,
     /// The positions of the scenarios that the recipient still lacks.
     turns: VecDeque<usize>,
-    waiting: BTreeMap<usize, Finished>,
+    waiting: BTreeMap<usize, (Finished, Encoded)>,
     recipient: Option<&'a mut Recipient<'a>>,
 }
 
@@ -29,12 +30,12 @@ impl<'a> Outlet<'a> {
         Self { journal, turns, waiting: BTreeMap::new(), recipient }
     }
 
-    /// `line` is `finished`, encoded.
-    pub fn add(&mut self, finished: Finished, line: &[u8]) -> Result<()> {
+    /// The caller encodes, so that this needs no turn at the outlet.
+    pub fn add(&mut self, finished: Finished, encoded: Encoded) -> Result<()> {
         let position = finished.scenario.position;
-        self.journal.append(position, line)?;
+        self.journal.append(position, &encoded)?;
         if self.recipient.is_some() && self.waiting.len() < WAITING_SCENARIOS {
-            self.waiting.insert(position, finished);
+            self.waiting.insert(position, (finished, encoded));
         }
         self.pass_on()
     }
@@ -43,8 +44,15 @@ impl<'a> Outlet<'a> {
     pub fn pass_on(&mut self) -> Result<()> {
         let Some(recipient) = self.recipient.take() else { return Ok(()) };
         while let Some(position) = self.turns.pop_front_if(|&mut next| self.journal.has(next)) {
-            let kept = self.waiting.remove(&position);
-            recipient(&kept.map_or_else(|| self.journal.scenario(position), Ok)?)?;
+            let (finished, encoded) = match self.waiting.remove(&position) {
+                Some(kept) => kept,
+                None => {
+                    let finished = self.journal.scenario(position)?;
+                    let encoded = finished.encode()?;
+                    (finished, encoded)
+                }
+            };
+            recipient(finished, &encoded)?;
         }
         self.recipient = Some(recipient);
         Ok(())
