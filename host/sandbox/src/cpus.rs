@@ -1,7 +1,7 @@
-//! Keeps a thread, an instance and its forks on one CPU.
+//! Keeps a thread, its instance and that instance's forks on one CPU.
 //!
-//! Left alone, the kernel sends each fork to another CPU, where nothing that it needs is cached,
-//! and then every message to or from it costs an interrupt.
+//! Left alone, the kernel sends each of them to another CPU, where nothing that it needs is cached,
+//! and then every message between them costs an interrupt.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -32,9 +32,16 @@ impl Cpus {
         }
     }
 
+    /// The one that this thread is on, if that is free.
     pub fn claim(&self) -> Option<Cpu<'_>> {
-        let number = self.free().pop()?;
-        platform::keep_to(&[number]);
+        let number = {
+            let (mut free, current) = (self.free(), platform::current_cpu());
+            match free.iter().position(|&cpu| Some(cpu) == current) {
+                Some(index) => free.swap_remove(index),
+                None => free.pop()?,
+            }
+        };
+        platform::keep_to(None, &[number]);
         Some(Cpu { number, cpus: self })
     }
 
@@ -45,7 +52,7 @@ impl Cpus {
 
 impl Drop for Cpu<'_> {
     fn drop(&mut self) {
-        platform::keep_to(&self.cpus.all);
+        platform::keep_to(None, &self.cpus.all);
         self.cpus.free().push(self.number);
     }
 }
@@ -61,8 +68,10 @@ mod tests {
 
         let cpus = Cpus::filled_by(allowed.len());
         let claimed: Vec<_> = std::iter::from_fn(|| cpus.claim()).collect();
-        assert!(claimed.iter().rev().map(|cpu| &cpu.number).eq(&allowed));
-        assert_eq!(platform::allowed_cpus(), allowed[..1]);
+        let mut numbers: Vec<_> = claimed.iter().map(|cpu| cpu.number).collect();
+        assert_eq!(platform::allowed_cpus(), numbers[numbers.len() - 1..]);
+        numbers.sort_unstable();
+        assert_eq!(numbers, allowed);
         drop(claimed);
         assert_eq!(platform::allowed_cpus(), allowed);
         assert!(cpus.claim().is_some());

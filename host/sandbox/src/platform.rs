@@ -6,7 +6,7 @@ mod portable;
 #[cfg(unix)]
 mod unix;
 
-pub(crate) use affinity::{allowed_cpus, keep_to};
+pub(crate) use affinity::{allowed_cpus, current_cpu, keep_to};
 #[cfg(not(unix))]
 pub(crate) use portable::*;
 #[cfg(unix)]

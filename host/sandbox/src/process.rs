@@ -12,7 +12,11 @@ use crate::child::Role;
 use crate::platform;
 
 /// A child and its forks, which all end when this is dropped.
-pub(crate) struct Process(Child);
+pub(crate) struct Process {
+    child: Child,
+    /// Those that it was last tied to.
+    cpus: Vec<usize>,
+}
 
 impl Process {
     /// Starts this executable afresh, so that the child holds nothing from the coordinator's
@@ -21,15 +25,26 @@ impl Process {
         let mut command = Command::new(own_executable()?);
         command.arg(role.argument()).env_clear().stderr(Stdio::null());
         let channel = Channel(platform::connect(&mut command, timeout)?);
-        Ok((Self(spawn_from_lasting_thread(command)?), channel))
+        Ok((Self { child: spawn_from_lasting_thread(command)?, cpus: Vec::new() }, channel))
+    }
+
+    pub fn is_kept_to(&self, cpus: &[usize]) -> bool {
+        self.cpus == cpus
+    }
+
+    pub fn keep_to(&mut self, cpus: Vec<usize>) {
+        if !self.is_kept_to(&cpus) {
+            platform::keep_to(Some(&self.child), &cpus);
+            self.cpus = cpus;
+        }
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         // Both fail only if the child has gone already.
-        let _ = platform::kill_with_forks(&mut self.0);
-        let _ = self.0.wait();
+        let _ = platform::kill_with_forks(&mut self.child);
+        let _ = self.child.wait();
     }
 }
 

@@ -10,7 +10,7 @@ use crate::head_start::new_worker;
 use crate::process::Process;
 use crate::protocol::{Assignment, MAX_REPORT_BYTES, Order, Report};
 use crate::{
-    ComponentFile, Confinement, HostFault, Instance, ModelService, Patience, Probe, Setup,
+    ComponentFile, Confinement, HostFault, Instance, ModelService, Patience, Probe, Setup, platform,
 };
 
 /// One compiled adapter, and the workers that run it.
@@ -24,7 +24,7 @@ pub struct Sandbox {
 
 impl Sandbox {
     /// Whether [`Instance::fork`] works on this platform.
-    pub const CAN_FORK: bool = crate::platform::CAN_FORK;
+    pub const CAN_FORK: bool = platform::CAN_FORK;
 
     /// If the component is not in the cache, `before_compiling` is called, and may call that off.
     pub fn new(
@@ -55,13 +55,15 @@ impl Sandbox {
         self.confinement
     }
 
-    /// A fresh, configured instance, whose model requests go to `models`.
+    /// A fresh, configured instance, whose model requests go to `models`. It runs on the CPUs that
+    /// the calling thread may use.
     pub fn instance<M: ModelService>(&self, models: M) -> Result<Instance<'_, M>> {
-        let idle = self.idle().pop();
-        let (process, channel) = match idle {
+        let cpus = platform::allowed_cpus();
+        let (mut process, channel) = match self.take_idle(&cpus) {
             Some(worker) => worker,
             None => self.start_worker()?,
         };
+        process.keep_to(cpus);
         Ok(Instance::fresh(self, process, channel, models))
     }
 
@@ -75,6 +77,15 @@ impl Sandbox {
 
     pub(crate) fn take_back(&self, process: Process, channel: Channel) {
         self.idle().push((process, channel));
+    }
+
+    /// Prefers a worker that is on `cpus` already.
+    fn take_idle(&self, cpus: &[usize]) -> Option<(Process, Channel)> {
+        let mut idle = self.idle();
+        match idle.iter().rposition(|(process, _)| process.is_kept_to(cpus)) {
+            Some(index) => Some(idle.swap_remove(index)),
+            None => idle.pop(),
+        }
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<(Process, Channel)>> {

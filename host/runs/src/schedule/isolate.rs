@@ -87,8 +87,11 @@ impl<'a> Isolator<'a> {
     }
 
     fn by_replay(&self, cutoffs: ByCutoff<usize>) -> Result<ByCutoff<Reply>> {
+        let is_short = self.scenario.events.len() <= CHEAP_HISTORY_EVENTS;
         let replay = |visible, index| {
             let core = self.schedule.cores.take();
+            // Waking another CPU takes about as long as a short history does.
+            let _cpu = is_short.then(|| self.schedule.cpus.claim());
             let mut instance = self.fresh_instance()?;
             self.ingest(&mut instance, 0..visible)?;
             instance.consolidate();

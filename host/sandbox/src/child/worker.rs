@@ -103,7 +103,7 @@ fn work(line: &Arc<Line>) -> Result<()> {
             }
             Ok((Order::Fork, Some(channel))) => is_fork |= fork(line, channel)?,
             Ok((Order::KeepTo(cpu), _)) => {
-                platform::keep_to(&[cpu]);
+                platform::keep_to(None, &[cpu]);
                 allocator::shed_free_pages();
             }
             Ok((Order::Probe(probe), _)) => {
