@@ -4,6 +4,8 @@ mod adapter_argument;
 mod commands;
 mod drafter;
 mod interrupt;
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+mod math;
 mod model_flags;
 mod progress;
 mod results;

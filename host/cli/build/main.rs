@@ -1,21 +1,31 @@
-//! Links the binary with fork-path.ld, where the linker understands it. Gold and mold do not.
+//! Links the binary so that a worker's forks cost less, as far as the linker can.
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+/// Gold and mold do not understand it.
 const SCRIPT: &str = "host/cli/build/fork-path.ld";
+/// It takes the place of libgcc_s, whose five mappings each fork would copy.
+const UNWINDER: &str = "static:+whole-archive,-bundle=gcc_eh";
 
 fn main() {
     println!("cargo::rerun-if-changed={SCRIPT}");
-    let argument = format!("-T{}/{SCRIPT}", env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let is_linux = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux");
-    if is_linux && links_with(&argument) == Some(true) {
-        println!("cargo::rustc-link-arg-bins={argument}");
+    let target_is =
+        |key, value| env::var(format!("CARGO_CFG_TARGET_{key}")).as_deref() == Ok(value);
+    if !target_is("OS", "linux") {
+        return;
+    }
+    let script = format!("-T{}/{SCRIPT}", env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
+    if links_with(&format!("-Clink-arg={script}")) == Some(true) {
+        println!("cargo::rustc-link-arg-bins={script}");
+    }
+    if target_is("ENV", "gnu") && links_with(&format!("-l{UNWINDER}")) == Some(true) {
+        println!("cargo::rustc-link-lib={UNWINDER}");
     }
 }
 
-fn links_with(argument: &str) -> Option<bool> {
+fn links_with(flag: &str) -> Option<bool> {
     let folder = PathBuf::from(env::var_os("OUT_DIR")?);
     let source = folder.join("probe.rs");
     fs::write(&source, "fn main() {}").ok()?;
@@ -23,6 +33,6 @@ fn links_with(argument: &str) -> Option<bool> {
     rustc.arg(source).arg("--out-dir").arg(folder).arg("--target").arg(env::var_os("TARGET")?);
     rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS").ok()?.split_terminator('\x1f'));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    rustc.arg(format!("-Clink-arg={argument}")).stderr(Stdio::null());
+    rustc.arg(flag).stderr(Stdio::null());
     Some(rustc.status().ok()?.success())
 }

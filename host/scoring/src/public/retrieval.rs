@@ -112,7 +112,8 @@ impl Hits {
 
     /// As LongMemEval computes it: ranks 1 and 2 both weigh 1.
     pub fn ndcg(&self, k: usize) -> f64 {
-        let gain = |rank: usize| 1.0 / (rank as f64).log2().max(1.0);
+        // The last digit of `f64::log2` depends on the system.
+        let gain = |rank: usize| 1.0 / libm::log2(rank as f64).max(1.0);
         let ideal: f64 = (1..=self.wanted.min(k)).map(gain).sum();
         let found: f64 = self.within(k).iter().copied().map(gain).sum();
         if found > 0.0 { found / ideal } else { 0.0 }
