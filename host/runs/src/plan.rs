@@ -1,24 +1,24 @@
 //! A first pass over the dataset, so that bad data is refused before anything is spent.
 
+mod stash;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_suites::{Dataset, Scenario, Scenarios};
+use longarc_suites::{Dataset, Scenario};
 
 use crate::beside::beside;
 use crate::digest::Digest;
 use crate::{Counts, Selection, Shard};
-
-/// A dataset up to this size stays in memory, as does one of a single scenario, which must fit anyway.
-const KEPT_BYTES: u64 = 8 << 20;
+use stash::{Room, Stash};
 
 pub(crate) struct Plan {
     pub dataset_hash: String,
     /// The scenarios to run, by their place in the dataset.
     scenarios: BTreeMap<usize, Planned>,
     /// The whole dataset, unless it has to be read again.
-    kept: Option<Vec<Scenario>>,
+    kept: Option<Stash>,
 }
 
 struct Planned {
@@ -38,7 +38,7 @@ impl Plan {
     pub fn new(dataset: &Dataset, selection: &Selection, shard: Option<Shard>) -> Result<Self> {
         let mut scenarios = dataset.scenarios()?;
         let (sender, read) = mpsc::sync_channel(1);
-        let plan = || Self::of(read.into_iter(), &dataset.name, selection, shard);
+        let plan = || Self::of(read.into_iter(), &dataset.name, selection, shard, Room::DEFAULT);
         // Reading ends at the first error, whether the reader or the planner meets it.
         let pass_on = move |scenario: Result<_>| scenario.is_ok() & sender.send(scenario).is_ok();
         Ok(beside(plan, || Ok(scenarios.all(pass_on)))?.0)
@@ -49,11 +49,12 @@ impl Plan {
         name: &str,
         selection: &Selection,
         shard: Option<Shard>,
+        room: Room,
     ) -> Result<Self> {
         let mut survey = Survey::default();
         let mut content = Digest::new("longarc-host dataset v1");
         let mut scenarios = BTreeMap::new();
-        let (mut kept, mut total_bytes) = (Some(Vec::new()), 0);
+        let mut kept = Some(Stash::new(room));
         for (position, scenario) in dataset.enumerate() {
             let scenario = scenario?;
             let (hash, bytes) = hash(&scenario)?;
@@ -61,11 +62,7 @@ impl Plan {
             let questions = survey.choose(&scenario, selection)?;
             let events = scenario.events.len();
             scenarios.insert(position, Planned { hash, events, questions });
-            total_bytes += bytes;
-            kept = kept.filter(|_| position == 0 || total_bytes <= KEPT_BYTES);
-            if let Some(kept) = &mut kept {
-                kept.push(scenario);
-            }
+            kept = kept.and_then(|kept| kept.with(scenario, bytes));
         }
         survey.check(selection, name)?;
 
@@ -105,12 +102,9 @@ impl Plan {
         self,
         dataset: &Dataset,
     ) -> Result<impl Iterator<Item = Result<(usize, Scenario)>>> {
-        let is_read_again = self.kept.is_none();
-        let source: Scenarios = match self.kept {
-            Some(kept) => Box::new(kept.into_iter().map(Ok)),
-            None => dataset.scenarios()?,
-        };
-        let mut source = source.enumerate();
+        let kept = self.kept.and_then(Stash::into_scenarios);
+        let is_read_again = kept.is_none();
+        let mut source = kept.map_or_else(|| dataset.scenarios(), Ok)?.enumerate();
         Ok(self.scenarios.into_iter().map(move |(position, planned)| {
             let mut scenario = source.find(|(at, _)| *at == position).context(CHANGED)?.1?;
             ensure!(!is_read_again || hash(&scenario)?.0 == planned.hash, CHANGED);
@@ -214,26 +208,28 @@ mod tests {
     use super::*;
 
     /// Two scenarios, the second of which has other text each time that it is read.
-    fn changing(text_bytes: u64) -> Dataset {
+    fn changing() -> Dataset {
         let readings = AtomicU64::new(0);
         Dataset::new(Benchmark::LongArc, "changing", move || {
             let mut scenarios: Vec<_> =
                 builtin(Split::Dev).scenarios()?.take(2).collect::<Result<_>>()?;
-            let length = text_bytes + readings.fetch_add(1, Ordering::Relaxed);
+            let length = 10 + readings.fetch_add(1, Ordering::Relaxed);
             scenarios[1].events[0].text = "a".repeat(length as usize);
             Ok(Box::new(scenarios.into_iter().map(Ok)))
         })
     }
 
-    fn first_texts(dataset: &Dataset) -> Result<Vec<usize>> {
-        let plan = Plan::new(dataset, &Selection::default(), None)?;
+    fn first_texts(room: Room) -> Result<Vec<usize>> {
+        let dataset = &changing();
+        let plan = Plan::of(dataset.scenarios()?, "", &Selection::default(), None, room)?;
         let scenarios = plan.without(|position| position == 0).into_scenarios(dataset)?;
         scenarios.map(|next| Ok(next?.1.events[0].text.len())).collect()
     }
 
     #[test]
     fn what_runs_is_what_was_hashed() {
-        assert_eq!(first_texts(&changing(10)).unwrap(), [10]);
-        assert_eq!(first_texts(&changing(KEPT_BYTES)).unwrap_err().to_string(), CHANGED);
+        assert_eq!(first_texts(Room::DEFAULT).unwrap(), [10]);
+        assert_eq!(first_texts(Room { memory: 0, ..Room::DEFAULT }).unwrap(), [10]);
+        assert_eq!(first_texts(Room { memory: 0, total: 0 }).unwrap_err().to_string(), CHANGED);
     }
 }

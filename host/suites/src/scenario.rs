@@ -43,7 +43,7 @@ impl Scenario {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     /// Unique in its dataset.
     pub id: String,
