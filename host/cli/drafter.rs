@@ -17,7 +17,7 @@ impl Drafter {
     pub fn start() -> Option<Self> {
         let (scenarios, received) = mpsc::sync_channel(WAITING_SCENARIOS);
         let draft = move || {
-            let mut draft = Draft::default();
+            let mut draft = Draft::begin();
             received.into_iter().for_each(|scenario| draft.add(&scenario));
             draft
         };

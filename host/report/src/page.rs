@@ -15,9 +15,10 @@ use crate::wording::{thousands, visible};
 pub const STYLESHEET: &str = include_str!("../assets/base.css");
 
 pub(crate) struct Page {
-    template: &'static str,
+    templates: Environment<'static>,
     style: String,
     script: Option<String>,
+    pub policy: String,
 }
 
 impl Page {
@@ -28,33 +29,20 @@ impl Page {
             let lines = files.iter().flat_map(|file| file.lines());
             lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
         };
+        let style = joined(&[&[STYLESHEET], styles].concat());
+        let script = (!modules.is_empty()).then(|| joined(modules));
+        let policy = policy(&style, script.as_deref());
         Self {
-            template,
-            style: joined(&[&[STYLESHEET], styles].concat()),
-            script: (!modules.is_empty()).then(|| joined(modules)),
+            templates: compile(template).expect("the templates are valid"),
+            style,
+            script,
+            policy,
         }
-    }
-
-    pub fn policy(&self) -> String {
-        let source =
-            |text: &str| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)));
-        format!(
-            "default-src 'none'; style-src {}; script-src {}; img-src data:; base-uri 'none'; \
-             form-action 'none'",
-            source(&self.style),
-            self.script.as_deref().map_or("'none'".to_owned(), source),
-        )
     }
 
     /// Everything up to the end of the template. Data may follow, and then [`Self::close`].
     pub fn open(&self, out: &mut impl Write, title: &str, content: &impl Serialize) -> Result<()> {
-        let mut environment = Environment::new();
-        environment.add_template("parts.html", include_str!("../templates/parts.html"))?;
-        environment.add_template("body.html", self.template)?;
-        environment.add_filter("thousands", thousands);
-        environment.add_filter("words", |name: &str| visible(name).replace('_', " "));
-        environment.add_filter("sentence", sentence);
-        let body = environment.get_template("body.html")?.render(Value::from(Serde(content)))?;
+        let body = self.templates.get_template("body.html")?.render(Value::from(Serde(content)))?;
         // The templates have no control characters but line breaks, so others came with the data.
         let body = body.lines().map(visible).collect::<Vec<_>>().join("\n");
         let title = visible(title).replace('&', "&amp;").replace('<', "&lt;");
@@ -65,8 +53,7 @@ impl Page {
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <title>{title}</title>\n<link rel=\"icon\" href=\"data:,\">\n\
              <style>{}</style>\n</head>\n<body>\n{body}\n",
-            self.policy(),
-            self.style
+            self.policy, self.style
         )?)
     }
 
@@ -76,6 +63,26 @@ impl Page {
         }
         writeln!(out, "</body>\n</html>")
     }
+}
+
+fn compile(body: &'static str) -> Result<Environment<'static>> {
+    let mut environment = Environment::new();
+    environment.add_template("parts.html", include_str!("../templates/parts.html"))?;
+    environment.add_template("body.html", body)?;
+    environment.add_filter("thousands", thousands);
+    environment.add_filter("words", |name: &str| visible(name).replace('_', " "));
+    environment.add_filter("sentence", sentence);
+    Ok(environment)
+}
+
+fn policy(style: &str, script: Option<&str>) -> String {
+    let source = |text: &str| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)));
+    format!(
+        "default-src 'none'; style-src {}; script-src {}; img-src data:; base-uri 'none'; \
+         form-action 'none'",
+        source(style),
+        script.map_or("'none'".to_owned(), source),
+    )
 }
 
 /// An element that holds `data` for the page's script. Without a `<`, no text can end it.

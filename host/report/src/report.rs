@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use longarc_models::recording::Reader;
@@ -33,7 +34,7 @@ struct Content<'a> {
     hashes: [(&'static str, Option<&'a str>); 3],
 }
 
-fn page() -> Page {
+static PAGE: LazyLock<Page> = LazyLock::new(|| {
     Page::new(
         include_str!("../templates/report.html"),
         &[include_str!("../assets/report.css"), include_str!("../assets/timeline.css")],
@@ -44,11 +45,11 @@ fn page() -> Page {
             include_str!("../assets/report/list.js"),
         ],
     )
-}
+});
 
 /// The policy that a report of this version carries, for a server to repeat in a header.
 pub fn content_security_policy() -> String {
-    page().policy()
+    PAGE.policy.clone()
 }
 
 /// Writes the report into the run's folder, whole or not at all, and returns its path. It names no
@@ -66,6 +67,12 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// Also prepares the page, so that `finish` has less to do.
+    pub fn begin() -> Self {
+        LazyLock::force(&PAGE);
+        Self::default()
+    }
+
     /// Takes scenarios in dataset order. What it cannot use, `finish` reads from the folder.
     pub fn add(&mut self, finished: &Finished) {
         if self.offered == 0 {
@@ -85,7 +92,7 @@ impl Draft {
             let mut file = BufWriter::with_capacity(64 << 10, File::create(&partial)?);
             open(run, &mut file)?;
             self.write_body(run, &mut file)?;
-            page().close(&mut file)?;
+            PAGE.close(&mut file)?;
             drop(file.into_inner()?);
             anyhow::Ok(fs::rename(&partial, &path)?)
         };
@@ -135,7 +142,7 @@ fn open(run: &RunFolder, out: &mut impl Write) -> Result<()> {
             ("Dataset", Some(inputs.dataset.hash.as_str())),
         ],
     };
-    page().open(out, &wording::title(inputs), &content)
+    PAGE.open(out, &wording::title(inputs), &content)
 }
 
 fn settings(record: &RunRecord) -> Vec<(&'static str, String)> {

@@ -10,13 +10,12 @@ use longarc_models::recording;
 use longarc_scoring::judge::Panel;
 use longarc_scoring::{Sample, Tally, layout};
 use longarc_timeline::Status;
-use serde_json::value::RawValue;
 
 use crate::beside::beside;
 use crate::digest::ResultDigests;
+use crate::encoded::Encoded;
 use crate::folder::{PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
 use crate::journal::cannot_write;
-use crate::lines::Encoded;
 use crate::{AdapterKind, Counts, Finished, Host, Inputs, RunFolder, RunRecord, Spent};
 
 /// Enough to keep every connection to a judge busy, and few enough to hold in memory.
@@ -83,14 +82,14 @@ impl Results {
     }
 
     pub fn add(&mut self, finished: &Finished) -> Result<()> {
-        self.add_encoded(finished, &finished.encode()?)
+        self.add_encoded(finished, &Encoded::new(finished)?)
     }
 
     pub fn add_encoded(&mut self, finished: &Finished, encoded: &Encoded) -> Result<()> {
         let [scenarios, predictions, scores] = &mut self.files;
         scenarios.write(&encoded.scenario)?;
-        encoded.predictions.iter().try_for_each(|line| predictions.write(line))?;
-        encoded.scores.iter().try_for_each(|line| scores.write(line))?;
+        predictions.write(&encoded.predictions)?;
+        scores.write(&encoded.scores)?;
         self.counts.scenarios += 1;
         self.counts.events += finished.scenario.events;
         self.spent += finished.scenario.spent;
@@ -160,8 +159,8 @@ impl Lines {
         Ok(Self { folder: folder.to_owned(), file: BufWriter::with_capacity(64 << 10, file) })
     }
 
-    fn write(&mut self, line: &RawValue) -> Result<()> {
-        writeln!(self.file, "{}", line.get()).map_err(|error| cannot_write(&self.folder, error))
+    fn write(&mut self, lines: &[u8]) -> Result<()> {
+        self.file.write_all(lines).map_err(|error| cannot_write(&self.folder, error))
     }
 
     /// The journal is deleted next, so these lines must be on the disk by then.

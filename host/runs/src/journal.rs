@@ -11,13 +11,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use longarc_sandbox::HostFault;
-use serde::Serialize;
 
 use crate::difference::first_difference;
+use crate::encoded::{Encoded, json_lines};
 use crate::folder::{
     COMPONENT, JOURNAL, PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES, parse_versioned,
 };
-use crate::lines::Encoded;
 use crate::{Finished, Inputs, RunFolder};
 
 pub(crate) enum Claim {
@@ -100,7 +99,7 @@ impl Journal {
         self.file.set_len(length).map_err(|error| cannot_write(&self.folder, error))?;
         self.length = Some(length);
         if length == 0 {
-            self.write(inputs)?;
+            self.write(&json_lines(&[inputs])?)?;
         }
         Ok(())
     }
@@ -115,21 +114,19 @@ impl Journal {
     }
 
     pub fn append(&mut self, position: usize, scenario: &Encoded) -> Result<()> {
-        let place = self.write(scenario)?;
-        self.lines.insert(position, place);
+        let line = scenario.whole();
+        let offset = self.write(&line)?;
+        self.lines.insert(position, (offset, line.len()));
         Ok(())
     }
 
-    /// Returns the line's offset and length.
-    fn write(&mut self, value: &impl Serialize) -> Result<(u64, usize)> {
-        let mut line = serde_json::to_vec(value)?;
-        line.push(b'\n');
+    fn write(&mut self, line: &[u8]) -> Result<u64> {
         let earlier_failure = || io::Error::other("an earlier write failed");
         let offset = self.length.take().ok_or_else(earlier_failure);
-        let written = offset.and_then(|offset| self.file.write_all(&line).map(|()| offset));
+        let written = offset.and_then(|offset| self.file.write_all(line).map(|()| offset));
         let offset = written.map_err(|error| cannot_write(&self.folder, error))?;
         self.length = Some(offset + line.len() as u64);
-        Ok((offset, line.len()))
+        Ok(offset)
     }
 
     /// In dataset order.

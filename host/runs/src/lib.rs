@@ -9,6 +9,7 @@ mod audit;
 mod beside;
 mod difference;
 mod digest;
+mod encoded;
 mod excerpt;
 mod finish;
 mod folder;

@@ -7,7 +7,6 @@ use longarc_sandbox::Attempts;
 use longarc_scoring::{Attempt, Score};
 use longarc_timeline::{Event, Prediction, Query, Status};
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
 
 /// All that a run keeps about one scenario.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,24 +15,6 @@ pub struct Finished {
     /// These two have an item for each of `scenario.queries`.
     pub predictions: Vec<PredictionLine>,
     pub scores: Vec<Score>,
-}
-
-/// A [`Finished`] as JSON, made once for both the journal and the folder's files.
-#[derive(Serialize)]
-pub(crate) struct Encoded {
-    pub scenario: Box<RawValue>,
-    pub predictions: Vec<Box<RawValue>>,
-    pub scores: Vec<Box<RawValue>>,
-}
-
-impl Finished {
-    pub(crate) fn encode(&self) -> serde_json::Result<Encoded> {
-        Ok(Encoded {
-            scenario: to_raw_value(&self.scenario)?,
-            predictions: self.predictions.iter().map(to_raw_value).collect::<Result<_, _>>()?,
-            scores: self.scores.iter().map(to_raw_value).collect::<Result<_, _>>()?,
-        })
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

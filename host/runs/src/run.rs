@@ -10,10 +10,10 @@ use longarc_scoring::judge::Panel;
 use longarc_suites::{Benchmark, Dataset};
 
 use crate::beside::beside;
+use crate::encoded::Encoded;
 use crate::finish::Results;
 use crate::folder::{COMPONENT, RECORDING};
 use crate::journal::{Claim, Journal, cannot_write};
-use crate::lines::Encoded;
 use crate::plan::Plan;
 use crate::record::FORMAT;
 use crate::schedule::Schedule;

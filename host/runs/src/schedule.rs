@@ -18,6 +18,7 @@ use longarc_models::Gateway;
 use longarc_sandbox::{Cpus, HostFault, Sandbox};
 
 use crate::Run;
+use crate::encoded::Encoded;
 use crate::journal::Journal;
 use crate::plan::Plan;
 use outlet::{Outlet, Recipient};
@@ -72,7 +73,7 @@ impl<'a> Schedule<'a> {
         lock(&outlet).pass_on()?;
         self.deal(pending, count, |(position, scenario)| {
             let finished = self.answer(position, &scenario)?;
-            let encoded = finished.encode()?;
+            let encoded = Encoded::new(&finished)?;
             lock(&outlet).add(finished, encoded)
         });
         lock(&self.first_error).take().map_or(Ok(()), Err)

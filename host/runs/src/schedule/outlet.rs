@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use anyhow::Result;
 
 use crate::Finished;
+use crate::encoded::Encoded;
 use crate::journal::Journal;
-use crate::lines::Encoded;
 
 /// Any more that are ahead of their turn are read back from the journal.
 const WAITING_SCENARIOS: usize = 32;
@@ -48,7 +48,7 @@ impl<'a> Outlet<'a> {
                 Some(kept) => kept,
                 None => {
                     let finished = self.journal.scenario(position)?;
-                    let encoded = finished.encode()?;
+                    let encoded = Encoded::new(&finished)?;
                     (finished, encoded)
                 }
             };

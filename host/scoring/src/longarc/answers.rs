@@ -31,9 +31,22 @@ fn is_outer_punctuation(character: char) -> bool {
 /// One case, one spacing, one Unicode form and one spelling of dates.
 pub fn normalise(text: &str) -> String {
     let folded = if text.is_ascii() { text.to_ascii_lowercase() } else { fold(text) };
-    let spaced = folded.split_whitespace().collect::<Vec<_>>().join(" ");
-    let has_year = spaced.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_digit));
-    if has_year { respell_dates(&spaced) } else { spaced }
+    let spaced = single_spaced(folded);
+    if has_digits_of_a_date(&spaced) { respell_dates(&spaced) } else { spaced }
+}
+
+fn single_spaced(text: String) -> String {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+    if is_plain && text.trim().len() == text.len() && !text.contains("  ") {
+        return text;
+    }
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Four for the year, and at least one for the day.
+fn has_digits_of_a_date(text: &str) -> bool {
+    text.bytes().filter(u8::is_ascii_digit).count() > 4
+        && text.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_digit))
 }
 
 fn fold(text: &str) -> String {
