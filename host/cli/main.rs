@@ -25,6 +25,8 @@ const INCOMPLETE: u8 = 3;
 
 fn main() -> ExitCode {
     longarc_sandbox::become_child_if_asked();
+    let is_run = std::env::args_os().nth(1).is_some_and(|command| command == "run");
+    let _first_worker = is_run.then(longarc_sandbox::HeadStart::give);
     match Cli::parse().execute() {
         Ok(Verdict::Done) => ExitCode::SUCCESS,
         Ok(Verdict::Refused) => REFUSED.into(),

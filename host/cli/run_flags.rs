@@ -99,7 +99,7 @@ impl ExecutionFlags {
         }
     }
 
-    pub fn patience(&self) -> Patience {
+    fn patience(&self) -> Patience {
         Patience {
             compile: self.compile_timeout.unwrap_or(Patience::DEFAULT.compile),
             watchdog: self.watchdog.unwrap_or(Patience::DEFAULT.watchdog),

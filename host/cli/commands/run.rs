@@ -85,9 +85,6 @@ struct DataFlags {
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
         let adapter = &adapter_argument::resolve(&self.adapter)?;
-        if adapter.component().is_some() {
-            longarc_sandbox::give_head_start(self.execution.patience());
-        }
         let dataset = &match &self.data.data {
             Some(path) => Dataset::open(path)?,
             None => longarc::builtin(self.data.split),

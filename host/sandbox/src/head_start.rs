@@ -1,33 +1,45 @@
-//! Lets the first worker load its executable while the coordinator is still opening the dataset.
+//! Lets the first worker load its executable while the coordinator reads its flags and its dataset.
 
-use std::io;
 use std::sync::Mutex;
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use crate::channel::Channel;
 use crate::child::Role;
 use crate::process::Process;
-use crate::{HostFault, Patience};
+use crate::{HostFault, Patience, platform};
 
-type Starting = JoinHandle<io::Result<(Process, Channel)>>;
+static EARLY: Mutex<Option<(Process, Channel)>> = Mutex::new(None);
 
-static EARLY: Mutex<Option<(Duration, Starting)>> = Mutex::new(None);
+/// A worker for the next sandbox. It knows no adapter until then, and ends with this if none came.
+pub struct HeadStart(());
 
-/// Starts a worker for the next sandbox that has this patience. It knows no adapter until then.
-pub fn give_head_start(Patience { watchdog, .. }: Patience) {
-    let start = move || Process::start(Role::Worker, watchdog);
-    if let (Ok(mut early), Ok(starting)) = (EARLY.lock(), thread::Builder::new().spawn(start)) {
-        *early = Some((watchdog, starting));
+impl HeadStart {
+    pub fn give() -> Self {
+        if let Ok(mut early) = EARLY.lock() {
+            *early = Process::start(Role::Worker, Patience::DEFAULT.watchdog).ok();
+        }
+        Self(())
     }
+}
+
+impl Drop for HeadStart {
+    fn drop(&mut self) {
+        drop(take_early());
+    }
+}
+
+fn take_early() -> Option<(Process, Channel)> {
+    EARLY.lock().ok()?.take()
 }
 
 /// A worker that awaits its assignment.
 pub(crate) fn new_worker(Patience { watchdog, .. }: Patience) -> Result<(Process, Channel)> {
-    let early = EARLY.lock().ok().and_then(|mut it| it.take_if(|early| early.0 == watchdog));
-    (early.and_then(|(_, starting)| starting.join().ok()))
-        .unwrap_or_else(|| Process::start(Role::Worker, watchdog))
-        .context(HostFault::new("cannot start a worker; try fewer --jobs"))
+    let worker = match take_early() {
+        Some((process, mut channel)) => {
+            platform::set_timeout(&mut channel.0, watchdog).map(|()| (process, channel))
+        }
+        None => Process::start(Role::Worker, watchdog),
+    };
+    worker.context(HostFault::new("cannot start a worker; try fewer --jobs"))
 }

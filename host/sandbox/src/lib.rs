@@ -33,7 +33,7 @@ pub use component_file::{ComponentFile, MAX_COMPONENT_BYTES};
 pub use confinement::{Confinement, Probe};
 pub use cpus::{Cpu, Cpus};
 pub use engine::ENGINE_VERSION;
-pub use head_start::give_head_start;
+pub use head_start::HeadStart;
 pub use imports::Import;
 pub use instance::{Instance, ModelService};
 pub use limits::{Limits, Patience};

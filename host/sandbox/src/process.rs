@@ -55,7 +55,10 @@ pub(crate) fn own_executable() -> io::Result<PathBuf> {
 }
 
 /// A child asks to die with its parent, which to Linux means the thread that started it.
-fn spawn_from_lasting_thread(command: Command) -> io::Result<Child> {
+fn spawn_from_lasting_thread(mut command: Command) -> io::Result<Child> {
+    if thread::current().name() == Some("main") {
+        return command.spawn();
+    }
     type Request = (Command, mpsc::Sender<io::Result<Child>>);
     static SPAWNER: LazyLock<mpsc::Sender<Request>> = LazyLock::new(|| {
         let (sender, requests) = mpsc::channel::<Request>();

@@ -80,6 +80,11 @@ pub(crate) fn connect(command: &mut Command, timeout: Duration) -> io::Result<Tr
     Ok(Transport::new(source, sink, timeout, || ()))
 }
 
+pub(crate) fn set_timeout(transport: &mut Transport, timeout: Duration) -> io::Result<()> {
+    transport.timeout = timeout;
+    Ok(())
+}
+
 pub(crate) fn kill_with_forks(child: &mut Child) -> io::Result<()> {
     child.kill()
 }

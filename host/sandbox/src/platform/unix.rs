@@ -33,10 +33,14 @@ pub(crate) type SystemError = rustix::io::Errno;
 
 /// Our end, which gives up after `timeout`, and the end for a child.
 fn pair(timeout: Duration) -> io::Result<(Transport, OwnedFd)> {
-    let (ours, theirs) = Transport::pair()?;
-    ours.set_read_timeout(Some(timeout))?;
-    ours.set_write_timeout(Some(timeout))?;
+    let (mut ours, theirs) = Transport::pair()?;
+    set_timeout(&mut ours, timeout)?;
     Ok((ours, theirs.into()))
+}
+
+pub(crate) fn set_timeout(transport: &mut Transport, timeout: Duration) -> io::Result<()> {
+    transport.set_read_timeout(Some(timeout))?;
+    transport.set_write_timeout(Some(timeout))
 }
 
 /// Makes the child's standard input a transport. A group of its own keeps Ctrl-C from it.
