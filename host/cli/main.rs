@@ -26,8 +26,15 @@ const INCOMPLETE: u8 = 3;
 fn main() -> ExitCode {
     longarc_sandbox::become_child_if_asked();
     let is_run = std::env::args_os().nth(1).is_some_and(|command| command == "run");
-    let _first_worker = is_run.then(longarc_sandbox::HeadStart::give);
-    match Cli::parse().execute() {
+    let first_worker = is_run.then(longarc_sandbox::HeadStart::give);
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            drop(first_worker);
+            usage.exit()
+        }
+    };
+    match cli.execute() {
         Ok(Verdict::Done) => ExitCode::SUCCESS,
         Ok(Verdict::Refused) => REFUSED.into(),
         Err(error) if terminal::is_broken_pipe(&error) => ExitCode::SUCCESS,

@@ -172,3 +172,20 @@ fn the_watchdog_is_not_a_score() {
     outcome.exits(3).ends_with_error(&["the watchdog ended a call", "--watchdog"]);
     assert!(!scratch.path("out/run.json").exists());
 }
+
+#[test]
+fn a_run_that_needs_no_worker_leaves_none_to_reap() {
+    // With PR_SET_CHILD_SUBREAPER, orphans become this script's children.
+    let name_an_orphan = "import ctypes, os, subprocess, sys
+assert ctypes.CDLL(None).prctl(36, 1, 0, 0, 0) == 0
+subprocess.run(sys.argv[1:], capture_output=True)
+try: print(os.wait())
+except ChildProcessError: print('none')";
+    let scratch = Scratch::new();
+    for argument in ["--help", "--no-such-flag", "missing.wasm", "oracle"] {
+        let mut command = Command::new("python3");
+        command.args(["-c", name_an_orphan, env!("CARGO_BIN_EXE_longarc-host"), "run", argument]);
+        command.current_dir(scratch.path("")).env("LONGARC_STATE_DIR", scratch.path(".state"));
+        assert_eq!(Outcome::of(&mut command).succeeds().stdout, "none\n", "run {argument}");
+    }
+}
