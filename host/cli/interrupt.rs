@@ -1,4 +1,4 @@
-//! Ctrl-C during a run. The run folder is safe at every moment, so there is nothing to clean up.
+//! Signals. The run folder is safe at every moment, so there is nothing to clean up.
 
 /// From here on, Ctrl-C or a polite kill says how to carry on and exits as incomplete.
 #[cfg(unix)]
@@ -17,10 +17,18 @@ pub fn exit_as_incomplete() {
         for signal in [libc::SIGINT, libc::SIGTERM] {
             libc::signal(signal, on_signal as *const () as libc::sighandler_t);
         }
-        // A limit on file size then ends the run as a full disk does.
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
 }
 
 #[cfg(not(unix))]
 pub fn exit_as_incomplete() {}
+
+/// A write past a limit on file size then fails as on a full disk, and does not kill the process.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    #[allow(unsafe_code, reason = "the standard library cannot handle signals")]
+    // SAFETY: ignoring a signal has no preconditions.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}

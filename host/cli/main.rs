@@ -34,6 +34,7 @@ fn main() -> ExitCode {
             usage.exit()
         }
     };
+    interrupt::survive_file_size_limit();
     match cli.execute() {
         Ok(Verdict::Done) => ExitCode::SUCCESS,
         Ok(Verdict::Refused) => REFUSED.into(),

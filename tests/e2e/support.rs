@@ -75,6 +75,16 @@ impl Scratch {
         command
     }
 
+    /// Runs `script` in a shell, where `"$@"` is the binary with `args`.
+    pub fn in_shell(&self, script: &str, args: &[&str]) -> Command {
+        let host = self.command(args);
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, "sh"]).arg(host.get_program()).args(args);
+        shell.envs(host.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.current_dir(self.0.path());
+        shell
+    }
+
     pub fn host(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Outcome {
         Outcome::of(&mut self.command(args))
     }

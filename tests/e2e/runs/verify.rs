@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::models::scripted::{Response, Scripted};
-use crate::support::{Scratch, guest};
+use crate::support::{Outcome, Scratch, guest};
 
 const FILES: [&str; 6] = [
     "data.jsonl",
@@ -146,4 +146,13 @@ fn an_edited_recording_is_refused() {
         assert!(shown.starts_with("Not verified: ") && shown.contains("recording"), "{shown}");
         scratch.write("out/recording.sqlite", &original);
     }
+}
+
+#[test]
+fn a_large_dataset_verifies_under_a_limit_on_file_size() {
+    let scratch = Scratch::new();
+    scratch.host(["dataset", "generate", "--scenarios", "1500", "--out", "large.jsonl"]).succeeds();
+    scratch.run("out", &["lww", "--data", "large.jsonl", "--limit", "4"]);
+    let mut limited = scratch.in_shell(r#"ulimit -f 2048 && exec "$@""#, &["verify", "out"]);
+    Outcome::of(&mut limited).succeeds();
 }

@@ -49,15 +49,10 @@ impl Stuck {
         let adapter = guest("endless-loop");
         let flags =
             ["--data", "cue.json", "--fuel", "1e15", "--isolation", "fork", "-j", "1", "-o", "out"];
-        let host = scratch.command([&["run", &adapter], &flags[..]].concat());
+        let args = [&["run", &adapter], &flags[..]].concat();
         // The shell leaves the coordinator a descriptor that no worker may inherit.
-        let mut command = Command::new("sh");
-        command
-            .args(["-c", r#"exec "$@" 7<cue.json"#, "sh"])
-            .arg(host.get_program())
-            .args(host.get_args());
-        command.envs(host.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        command.current_dir(scratch.path("")).env("SOME_API_KEY", "secret").process_group(0);
+        let mut command = scratch.in_shell(r#"exec "$@" 7<cue.json"#, &args);
+        command.env("SOME_API_KEY", "secret").process_group(0);
         let coordinator = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let family = eventually("the query is running", || {
             let worker = *children(coordinator.id()).first()?;
