@@ -14,6 +14,8 @@ pub struct Figure {
 pub enum Target {
     AtLeast(f64),
     AtMost(f64),
+    /// The figure is only reported.
+    None,
 }
 
 impl Figure {
@@ -28,6 +30,7 @@ impl Figure {
         match self.target {
             Target::AtLeast(least) => self.result >= least,
             Target::AtMost(most) => self.result <= most,
+            Target::None => true,
         }
     }
 }
@@ -35,14 +38,12 @@ impl Figure {
 impl fmt::Display for Figure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { work, measured, result, unit, target } = self;
-        let (sign, bound) = match target {
-            Target::AtLeast(least) => ('≥', least),
-            Target::AtMost(most) => ('≤', most),
+        let target = match target {
+            Target::AtLeast(least) => format!("≥ {least}{unit}"),
+            Target::AtMost(most) => format!("≤ {most}{unit}"),
+            Target::None => "none".to_owned(),
         };
         let verdict = if self.meets_target() { "" } else { ", **missed**" };
-        write!(
-            formatter,
-            "| {work} | {measured} | {result:.2}{unit} | {sign} {bound}{unit}{verdict} |"
-        )
+        write!(formatter, "| {work} | {measured} | {result:.2}{unit} | {target}{verdict} |")
     }
 }

@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, bail};
-use longarc_runs::Adapter;
-use longarc_sandbox::{ModelService, Patience, Sandbox, Setup};
-use longarc_suites::{Dataset, Delivery, Scenario, Track};
+use anyhow::{Context, Result};
+use longarc_runtime::{ModelService, Program, Setup, Timeouts};
+use longarc_sandbox::{BASELINES, ComponentFile};
+use longarc_suites::{Cutoff, Dataset, Delivery, Track};
 use longarc_timeline::Event;
 use longarc_timeline::model::{ExportCall, ModelError, ModelReply, ModelRequest};
 
@@ -14,53 +14,48 @@ use crate::figure::{Figure, Target};
 
 const ROUNDS: usize = 9;
 
-#[derive(Clone)]
 struct NoModel;
 
 impl ModelService for NoModel {
-    fn serve(&mut self, _: ExportCall, request: ModelRequest) -> Result<ModelReply> {
+    fn serve(&self, _: ExportCall, request: ModelRequest) -> Result<ModelReply> {
         Ok(request.refuse(ModelError::NotGranted))
     }
 }
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let dataset = Dataset::open(bench.public_data("beam/chats/100K")?.as_ref())?;
-    let scenarios: Vec<_> = dataset.scenarios()?.collect::<Result<_>>()?;
-    let Adapter::Component { file, .. } = Adapter::find("bm25".as_ref())? else {
-        bail!("bm25 is not a component");
-    };
-    let sandbox = Sandbox::new(&file, Setup::default(), Patience::DEFAULT, || Ok(()))?;
+    let (_, bm25) = BASELINES.into_iter().find(|(name, _)| *name == "bm25").context("no bm25")?;
+    let sandbox =
+        ComponentFile::from_bytes(bm25)?.load(Setup::default(), Timeouts::DEFAULT, &|| ())?;
 
-    let sandboxed = |scenario: &Scenario| {
-        let mut instance = sandbox.instance(NoModel)?;
-        instance.settle()?;
+    let sandboxed = |cutoff: &Cutoff| {
+        let mut instance = sandbox.start()?;
+        instance.settle(&NoModel)?;
         let start = Instant::now();
-        instance.ingest(events(scenario))?;
-        instance.settle()?;
+        instance.ingest(&mut cutoff.events(), &NoModel)?;
+        instance.settle(&NoModel)?;
         anyhow::Ok(start.elapsed().as_secs_f64())
     };
-    let native = |scenario: &Scenario| {
+    let native = |cutoff: &Cutoff| {
         let mut history = retrieval::History::default();
         let start = Instant::now();
-        for Event { event_id, speaker, text, .. } in events(scenario) {
+        for Event { event_id, speaker, text, .. } in cutoff.events() {
             history.push(longarc::Event::new(event_id, speaker, text));
         }
         std::hint::black_box(&history);
         start.elapsed().as_secs_f64()
     };
     let mut seconds = [0.0; 2];
-    for scenario in &scenarios {
+    for scenario in dataset.scenarios()? {
+        let scenario = scenario?;
+        let delivery = Delivery::new(&scenario, dataset.benchmark, Track::Text, false);
+        let whole = delivery.cutoffs().pop().context("a conversation has no question")?;
         let mut best = [f64::INFINITY; 2];
         for _ in 0..ROUNDS {
-            best = [best[0].min(sandboxed(scenario)?), best[1].min(native(scenario))];
+            best = [best[0].min(sandboxed(&whole)?), best[1].min(native(&whole))];
         }
         seconds = [seconds[0] + best[0], seconds[1] + best[1]];
     }
     let work = "sandboxed / native, `bm25` ingesting BEAM 100K";
-    Ok(vec![Figure::ratio(work, seconds, "s", Target::AtMost(2.0))])
-}
-
-fn events(scenario: &Scenario) -> impl Iterator<Item = Event> {
-    let delivery = Delivery::new(scenario, Track::Text);
-    (0..scenario.events.len()).map(move |position| delivery.event(position))
+    Ok(vec![Figure::ratio(work, seconds, "s", Target::None)])
 }

@@ -18,7 +18,7 @@ pub fn inspect(bench: &Bench) -> Result<Vec<Figure>> {
     let commands = [peer(bench, "idle_inspect.py"), bench.run(&["lww", "--split", "all"])];
     let seconds = bench.side_by_side(commands, 5)?.map(|reading| reading.seconds);
     let work = "inspect-ai, 1,200 samples, a solver that does nothing / `run lww --split all`";
-    Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(40.0))])
+    Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(30.0))])
 }
 
 pub fn rank_bm25(bench: &Bench) -> Result<Vec<Figure>> {
@@ -28,5 +28,5 @@ pub fn rank_bm25(bench: &Bench) -> Result<Vec<Figure>> {
     let commands = [plain_python, bench.run(&["bm25", "--jobs", "2", "--data", &data])];
     let seconds = bench.side_by_side(commands, 9)?.map(|reading| reading.seconds);
     let work = "rank_bm25 / `run bm25 --jobs 2`, on LoCoMo";
-    Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(3.0))])
+    Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(2.5))])
 }

@@ -1,16 +1,13 @@
 //! Whether waiting for a model keeps the allowed number of requests in flight.
 
-#[path = "../../tests/e2e/models/scripted.rs"]
-mod scripted;
-
 use std::time::Duration;
 
 use anyhow::Result;
+use scripted_endpoint::{Response, Scripted};
 
 use crate::bench::Bench;
 use crate::figure::{Figure, Target};
 use crate::peers::LOCOMO;
-use scripted::{Response, Scripted};
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let endpoint = Scripted::start(|_| {

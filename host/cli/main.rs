@@ -2,10 +2,7 @@
 
 mod adapter_argument;
 mod commands;
-mod drafter;
 mod interrupt;
-#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
-mod math;
 mod model_flags;
 mod progress;
 mod results;
@@ -25,17 +22,8 @@ const INCOMPLETE: u8 = 3;
 
 fn main() -> ExitCode {
     longarc_sandbox::become_child_if_asked();
-    let is_run = std::env::args_os().nth(1).is_some_and(|command| command == "run");
-    let first_worker = is_run.then(longarc_sandbox::HeadStart::give);
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(usage) => {
-            drop(first_worker);
-            usage.exit()
-        }
-    };
-    interrupt::survive_file_size_limit();
-    match cli.execute() {
+    let cli = Cli::parse();
+    match interrupt::survive_file_size_limit().map_err(Into::into).and_then(|()| cli.execute()) {
         Ok(Verdict::Done) => ExitCode::SUCCESS,
         Ok(Verdict::Refused) => REFUSED.into(),
         Err(error) if terminal::is_broken_pipe(&error) => ExitCode::SUCCESS,

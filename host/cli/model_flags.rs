@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use longarc_models::config::{Model, Price, Resolved};
-use longarc_models::{Access, Config, ModelSettings};
+use longarc_models::{Config, EndpointConfig, ModelSettings};
 use longarc_scoring::judge::JudgeSettings;
 use longarc_suites::{Benchmark, input};
 
@@ -78,14 +78,14 @@ impl ModelFlags {
         &self,
         benchmark: Benchmark,
         dataset_judge_prompt: Option<&str>,
-    ) -> Result<(ModelSettings, Option<JudgeSettings>, Access)> {
+    ) -> Result<(ModelSettings, Option<JudgeSettings>, EndpointConfig)> {
         let mut config = self.config()?;
         if benchmark == Benchmark::LongArc {
             ensure!(self.judge.is_empty(), "LongArc is scored by exact rules; remove --judge");
             config.judges.clear();
         }
-        let Resolved { settings, judges, access } = config.resolve()?;
-        Ok((settings, self.judge_settings(benchmark, judges, dataset_judge_prompt)?, access))
+        let Resolved { settings, judges, endpoints } = config.resolve()?;
+        Ok((settings, self.judge_settings(benchmark, judges, dataset_judge_prompt)?, endpoints))
     }
 
     /// For judging alone, where a file's other models need neither a key nor a price.
@@ -93,14 +93,14 @@ impl ModelFlags {
         &self,
         benchmark: Benchmark,
         dataset_judge_prompt: Option<&str>,
-    ) -> Result<(JudgeSettings, Access)> {
+    ) -> Result<(JudgeSettings, EndpointConfig)> {
         ensure!(
             self.model.is_empty() && self.embedder.is_empty() && self.reader.is_none(),
             "judging never runs the adapter; remove --model, --embedder and --reader"
         );
-        let Resolved { judges, access, .. } = self.config()?.judges_only().resolve()?;
+        let Resolved { judges, endpoints, .. } = self.config()?.judges_only().resolve()?;
         let settings = self.judge_settings(benchmark, judges, dataset_judge_prompt)?;
-        Ok((settings.context("no judge is given; add --judge URL#NAME")?, access))
+        Ok((settings.context("no judge is given; add --judge URL#NAME")?, endpoints))
     }
 
     fn judge_settings(

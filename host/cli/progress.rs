@@ -2,11 +2,9 @@ use std::sync::Once;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use longarc_report::Draft;
-use longarc_runs::{Counts, Finished, Observer};
-use longarc_sandbox::Confinement;
+use longarc_runs::{Counts, Observer};
+use longarc_runtime::Confinement;
 
-use crate::drafter::Drafter;
 use crate::terminal::{self, thousands};
 
 const TEMPLATE: &str = "{msg} {wide_bar} {human_pos}/{human_len} queries, {eta} left";
@@ -18,7 +16,6 @@ pub struct Progress {
     announcement: Option<String>,
     first_start: Once,
     first_verdict: Once,
-    report: Option<Drafter>,
 }
 
 impl Progress {
@@ -31,22 +28,7 @@ impl Progress {
         let bar = ProgressBar::hidden()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_finish(ProgressFinish::AndClear);
-        Self {
-            bar,
-            announcement: None,
-            first_start: Once::new(),
-            first_verdict: Once::new(),
-            report: None,
-        }
-    }
-
-    pub fn drafting_report(self) -> Self {
-        Self { report: Drafter::start(), ..self }
-    }
-
-    /// Clears the bar.
-    pub fn into_report(self) -> Draft {
-        self.report.map(Drafter::finish).unwrap_or_default()
+        Self { bar, announcement: None, first_start: Once::new(), first_verdict: Once::new() }
     }
 }
 
@@ -82,12 +64,6 @@ impl Observer for Progress {
 
     fn answered(&self, queries: u64) {
         self.bar.inc(queries);
-    }
-
-    fn finished(&self, scenario: Finished) {
-        if let Some(report) = &self.report {
-            report.add(scenario);
-        }
     }
 
     fn judged(&self, queries: u64) {

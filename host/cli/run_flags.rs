@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use longarc_runs::{Execution, Isolation, Settings};
-use longarc_sandbox::{Limits, Patience};
+use longarc_runtime::{Limits, Timeouts};
 use longarc_suites::Track;
 use longarc_timeline::Extras;
 
@@ -93,16 +93,16 @@ impl ExecutionFlags {
         Execution {
             jobs: self.jobs.unwrap_or(default.jobs),
             isolation: self.isolation,
-            patience: self.patience(),
+            timeouts: self.timeouts(),
             keep_going: self.keep_going,
             ..default
         }
     }
 
-    fn patience(&self) -> Patience {
-        Patience {
-            compile: self.compile_timeout.unwrap_or(Patience::DEFAULT.compile),
-            watchdog: self.watchdog.unwrap_or(Patience::DEFAULT.watchdog),
+    fn timeouts(&self) -> Timeouts {
+        Timeouts {
+            compile: self.compile_timeout.unwrap_or(Timeouts::DEFAULT.compile),
+            watchdog: self.watchdog.unwrap_or(Timeouts::DEFAULT.watchdog),
         }
     }
 }

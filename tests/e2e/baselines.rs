@@ -2,9 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
-use crate::models::scripted::{Request, Response, Scripted};
 use crate::support::{Scratch, guest, public_data, repository};
 
 fn sample(name: &str) -> String {

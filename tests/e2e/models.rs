@@ -6,15 +6,14 @@ mod judges;
 mod judging;
 mod llama;
 mod reader;
-pub mod scripted;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
 use crate::support::repository;
-use scripted::{Request, Response, Scripted};
 
 /// A tiny dataset in a public benchmark's format.
 pub fn sample(name: &str) -> String {

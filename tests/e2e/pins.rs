@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
 use crate::models::sample;
-use crate::models::scripted::{Request, Response, Scripted};
 use crate::support::{Scratch, public_data, repository};
 
 const BASELINES_WITHOUT_MODELS: [&str; 4] = ["sqlite", "bm25", "recency", "lww"];

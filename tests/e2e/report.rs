@@ -6,7 +6,8 @@ mod explain;
 mod hostile_text;
 mod pages;
 
-use crate::models::scripted::{Response, Scripted};
+use scripted_endpoint::{Response, Scripted};
+
 use crate::support::repository;
 
 /// A tiny dataset in a public benchmark's format.

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use longarc_runs::{Audit, Behaviour, Execution, Settings};
-use longarc_sandbox::Attempts;
+use longarc_runtime::Attempts;
 use longarc_suites::Benchmark;
 
 use crate::adapter_argument;
@@ -10,8 +10,7 @@ use crate::commands::Verdict;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::run_flags::{AdapterFlags, ExecutionFlags};
-use crate::terminal::percent;
-use crate::terminal::{self, printable, table, thousands};
+use crate::terminal::{self, percent, printable, table, thousands};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,9 +33,9 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
         let adapter = adapter_argument::resolve(&self.adapter)?;
-        let (models, _, access) = self.models.resolve(Benchmark::LongArc, None)?;
+        let (models, _, endpoints) = self.models.resolve(Benchmark::LongArc, None)?;
         let settings = Settings { models, ..self.adapter_flags.settings()? };
-        let execution = Execution { access, ..self.execution.execution() };
+        let execution = Execution { endpoints, ..self.execution.execution() };
         let audit = longarc_runs::audit(
             &adapter,
             &settings,
@@ -56,7 +55,7 @@ impl Args {
 fn describe(audit: &Audit) -> String {
     let hash = audit.adapter.hash.as_deref().unwrap_or_default();
     let mut sections = vec![format!("Audit of {} ({hash})", printable(&audit.adapter.name))];
-    let import_row = |import: &longarc_sandbox::Import| {
+    let import_row = |import: &longarc_runtime::Import| {
         vec![import.name.clone(), if import.allowed { import.gets } else { "FORBIDDEN" }.to_owned()]
     };
     let imports: Vec<_> = audit.imports.iter().map(import_row).collect();

@@ -13,8 +13,7 @@ use tempfile::TempDir;
 use crate::commands::Verdict;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
-use crate::terminal::percent;
-use crate::terminal::{self, printable, thousands};
+use crate::terminal::{self, percent, printable, thousands};
 use crate::{interrupt, results};
 
 const CALIBRATION_QUESTIONS: usize = 200;
@@ -45,7 +44,7 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
-        interrupt::exit_as_incomplete();
+        interrupt::exit_as_incomplete()?;
         match (&self.run, &self.data) {
             (Some(run), _) if !self.calibrate => self.judge(&RunFolder::open(run)?)?,
             (Some(run), _) => {
@@ -69,11 +68,11 @@ impl Args {
 
     fn judge(&self, run: &RunFolder) -> Result<()> {
         let dataset = &run.record.inputs.dataset;
-        let (settings, access) =
+        let (settings, endpoints) =
             self.models.resolve_judges(dataset.benchmark, dataset.judge_prompt.as_deref())?;
         let progress =
             Progress::announcing(format!("Judging {}", results::title(&run.record.inputs)));
-        let judged = judging::judge(run, &settings, access, &progress);
+        let judged = judging::judge(run, &settings, endpoints, &progress);
         drop(progress);
         let judged = judged.inspect_err(|error| {
             if longarc_runs::is_resumable(error) {
@@ -99,13 +98,13 @@ impl Args {
             calibration: &'a Calibration,
         }
 
-        let (judge, access) = &self.models.resolve_judges(benchmark, prompt)?;
+        let (judge, endpoints) = &self.models.resolve_judges(benchmark, prompt)?;
         let count = self.limit.map_or(CALIBRATION_QUESTIONS, usize::from).min(questions.len());
         terminal::note(format_args!("Calibrating on {} questions", thousands(count as u64)));
         // No run is made, so only the per-user recording keeps the replies.
         let scratch = TempDir::new().context("cannot make a temporary folder; set TMPDIR")?;
         let recording = scratch.path().join("recording.sqlite");
-        let gateway = Gateway::open(&ModelSettings::default(), access, &recording)?;
+        let gateway = Gateway::open(&ModelSettings::default(), endpoints, &recording)?;
         let calibration = &Panel::new(benchmark, judge, &gateway)?.calibrate(questions, count)?;
         if self.json {
             return terminal::print_json(&Report { judge, calibration });

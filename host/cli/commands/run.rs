@@ -7,7 +7,6 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use longarc_report::REPORT_FILE;
 use longarc_runs::{Execution, Run, Selection, Settings, Shard, is_resumable};
 use longarc_scoring::public::Errata;
 use longarc_suites::longarc::{self, Split};
@@ -91,24 +90,17 @@ impl Args {
         };
         let (settings, execution) = &self.settings(dataset)?;
         self.checks.check_possible(dataset.benchmark, settings)?;
-        let name = [adapter.name(), &dataset.name];
+        let name = [adapter.name.as_str(), &dataset.name];
         let destination = Destination::choose(self.out.as_deref(), name, settings, self.resume)?;
-        interrupt::exit_as_incomplete();
+        interrupt::exit_as_incomplete()?;
 
         let run_into = |folder: PathBuf, settings: &Settings| {
-            let announcement =
-                printable(&format!("Running {} on {}", adapter.name(), dataset.name));
-            let progress = Progress::announcing(announcement).drafting_report();
+            let announcement = printable(&format!("Running {} on {}", adapter.name, dataset.name));
+            let progress = Progress::announcing(announcement);
             let run = Run { adapter, dataset, settings, execution, observer: &progress };
             let finished = run.execute(&folder, self.resume);
-            let report = progress.into_report();
-            let run =
-                finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))?;
-            if !run.path.join(REPORT_FILE).exists() {
-                // `results::add_report` tries again, and says what went wrong.
-                let _ = report.finish(&run);
-            }
-            Ok(run)
+            drop(progress);
+            finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))
         };
         let runs = match self.repeat {
             None => vec![run_into(destination.path.clone(), settings)?],
@@ -128,7 +120,7 @@ impl Args {
 
     fn settings(&self, dataset: &Dataset) -> Result<(Settings, Execution)> {
         let DataFlags { family, scenario, query, limit, shard, errata, .. } = &self.data;
-        let (models, judge, access) =
+        let (models, judge, endpoints) =
             self.models.resolve(dataset.benchmark, dataset.judge_prompt.as_deref())?;
         let mut settings = Settings {
             selection: Selection {
@@ -152,6 +144,6 @@ impl Args {
             self.repeat.is_none() || uses_models || settings.judge.is_some(),
             "without a model every run gives the same result; drop --repeat, or vary --seed"
         );
-        Ok((settings, Execution { access, ..self.execution.execution() }))
+        Ok((settings, Execution { endpoints, ..self.execution.execution() }))
     }
 }

@@ -1,14 +1,14 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use longarc_runs::{Adapter, Elsewhere, Execution, PredictionLine, Run, Settings};
-use longarc_scoring::public::{Errata, Predictions};
+use longarc_runs::{Execution, PredictionSource, Run, Settings};
+use longarc_scoring::public::{Errata, ImportedPredictions};
 use longarc_suites::longarc::{self, Split};
 use longarc_suites::{Benchmark, Dataset, Track};
 
 use crate::commands::Verdict;
 use crate::run_flags::{one_of, track};
-use crate::{results, terminal};
+use crate::{adapter_argument, results, terminal};
 
 const OWN_VERDICTS: &str =
     "Judged accuracy recounts the file's own verdicts. No judge has checked them here.";
@@ -46,7 +46,7 @@ impl Args {
             Some(path) => Dataset::open(path)?,
             None => longarc::builtin(self.split.context("give --data or --split")?),
         };
-        let predictions = Predictions::read(&self.predictions, &dataset)?;
+        let predictions = ImportedPredictions::read(&self.predictions, &dataset)?;
         let strays = predictions.stray_citations(&dataset)?;
         if let Some(first) = strays.first() {
             terminal::warn(format_args!(
@@ -62,8 +62,12 @@ impl Args {
             errata: self.errata.map(|path| Errata::read(&path, &dataset)).transpose()?,
             ..Settings::default()
         };
+        let name = self.predictions.file_stem().unwrap_or_default().to_string_lossy();
         let run = Run {
-            adapter: &respondent(&self.predictions, predictions),
+            adapter: &adapter_argument::without_program(
+                &name,
+                PredictionSource::Imported(predictions),
+            ),
             dataset: &dataset,
             settings: &settings,
             execution: &Execution::default(),
@@ -80,21 +84,4 @@ impl Args {
         }
         Ok(Verdict::Done)
     }
-}
-
-fn respondent(file: &Path, predictions: Predictions) -> Adapter {
-    let lines = predictions.iter().map(|(query_id, entry)| {
-        let line = PredictionLine {
-            status: entry.status,
-            prediction: entry.prediction.clone(),
-            error: entry.error.clone(),
-            ..PredictionLine::default()
-        };
-        (query_id.to_owned(), line)
-    });
-    Adapter::Elsewhere(Elsewhere {
-        name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        predictions: lines.collect(),
-        amend: Box::new(move |score| predictions.annotate(score)),
-    })
 }

@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish};
 use longarc_leaderboard::{Board, Client, EntryDetail, Progress, Stage, State, Upload};
 use longarc_report::wording::thousands;
+use longarc_sandbox::ComponentFile;
 use longarc_suites::{Track, input};
 
-use crate::adapter_argument;
 use crate::commands::Verdict;
 use crate::run_flags::{key_and_value, track};
-use crate::terminal;
+use crate::{adapter_argument, terminal};
 
 const TOKEN_VARIABLE: &str = "LONGARC_TOKEN";
 
@@ -60,15 +60,16 @@ impl Args {
     pub fn execute(self) -> Result<Verdict> {
         let client = Client::new(&self.to, &self.token()?, self.allow_http)?;
         let adapter = adapter_argument::resolve(&self.adapter)?;
-        let component = adapter.component().with_context(|| {
-            format!("`{}` is not a component, so it cannot be submitted", adapter.name())
+        let program = adapter.program().with_context(|| {
+            format!("`{}` is not a component, so it cannot be submitted", adapter.name)
         })?;
+        let component = ComponentFile::from_bytes(program.bytes().to_vec())?;
         component.check_world()?;
         let subject = self.benchmark.as_deref().unwrap_or(self.track.name());
         let upload = Upload {
             component: component.bytes(),
             board: &Board::id_for(subject, self.with_model),
-            name: self.name.as_deref().unwrap_or(adapter.name()),
+            name: self.name.as_deref().unwrap_or(&adapter.name),
             options: &self.option,
             share_component: self.share_component,
         };
@@ -77,7 +78,7 @@ impl Args {
         spinner.enable_steady_tick(Duration::from_millis(100));
         let mut sent = 0;
         let (mut detail, is_new) = client.submit(&upload, |bytes| {
-            sent += bytes;
+            sent = upload.component.len().min(sent + bytes);
             spinner.set_message(format!("Uploading: {}%", 100 * sent / upload.component.len()));
         })?;
         let (id, page) = (detail.entry.id, client.page_of(detail.entry.id));

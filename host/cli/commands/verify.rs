@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use longarc_runs::RunFolder;
+use longarc_runtime::AdapterKind;
 use longarc_suites::Dataset;
 
 use crate::commands::Verdict;
 use crate::progress::Progress;
-use crate::results;
 use crate::run_flags::ExecutionFlags;
 use crate::terminal::{self, printable};
+use crate::{adapter_argument, results};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,10 +32,24 @@ impl Args {
     pub fn execute(self) -> Result<Verdict> {
         let run = RunFolder::open(&self.run)?;
         let dataset = self.data.as_deref().map(Dataset::open).transpose()?;
+        let adapter = match run.record.inputs.adapter.kind {
+            AdapterKind::Component => {
+                let path = self.adapter.unwrap_or_else(|| run.component_path());
+                let shown = path.display();
+                ensure!(path.exists(), "{shown} is missing; give the component with --adapter");
+                adapter_argument::component(&path)
+            }
+            AdapterKind::Oracle => Ok(adapter_argument::oracle()),
+            AdapterKind::Imported => {
+                bail!(
+                    "these predictions were made elsewhere, so there is no component to run again"
+                )
+            }
+        };
         let title = results::title(&run.record.inputs);
         let verification = longarc_runs::verify(
             &run,
-            self.adapter.as_deref(),
+            adapter,
             dataset,
             self.execution.execution(),
             &Progress::announcing(format!("Repeating {title}")),

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -85,7 +86,7 @@ impl<T: Clone> Cache<T> {
     /// Callers take turns, so that a crowd does not make the same value many times over.
     pub fn get(&self, store: &Store, key: String, make: impl FnOnce() -> Result<T>) -> Result<T> {
         let revision = store.revision()?;
-        let mut guard = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut guard = self.0.lock();
         let (cached_revision, values) = &mut *guard;
         if revision < *cached_revision {
             return make();

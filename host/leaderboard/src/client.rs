@@ -1,23 +1,22 @@
 //! The submitter's side of the API.
 
-use std::io::{Cursor, Read};
-use std::sync::Arc;
+use std::io::Read;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use longarc_sandbox::HostFault;
+use longarc_runtime::HostFault;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::Response;
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::unversioned::multipart::{Form, Part};
 use ureq::{Agent, Body, Proxy, SendBody};
 use url::{Host, Url};
 
 use crate::catalogue::API;
 use crate::{EntryDetail, submission};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a server may be away, as for a restart, before the wait is given up.
 const MAX_ABSENCE: Duration = Duration::from_secs(120);
 const FIRST_POLL: Duration = Duration::from_millis(200);
@@ -63,18 +62,13 @@ impl Client {
             !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()),
             "the token must be one word, as the operator gave it to you"
         );
-        #[allow(deprecated, reason = "ring is the provider that builds without CMake")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-        let config = Agent::config_builder()
-            .tls_config(tls.unversioned_rustls_crypto_provider(provider).build())
+        let config = longarc_common::http::client()
             .proxy(Proxy::try_from_env().filter(|_| !is_loopback))
-            .user_agent(concat!("longarc-host/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
-            .timeout_connect(Some(PATIENCE))
-            .timeout_recv_response(Some(PATIENCE))
-            .timeout_recv_body(Some(PATIENCE));
+            .timeout_connect(Some(TIMEOUT))
+            .timeout_recv_response(Some(TIMEOUT))
+            .timeout_recv_body(Some(TIMEOUT));
         Ok(Self {
             agent: config.build().into(),
             root: format!(
@@ -90,7 +84,7 @@ impl Client {
         format!("{}entries/{entry}", self.root)
     }
 
-    /// Returns the entry, and whether it is new. `on_sent` hears of the component's bytes.
+    /// Returns the entry, and whether it is new. `on_sent` hears of the bytes as they go.
     pub fn submit(
         &self,
         upload: &Upload<'_>,
@@ -106,29 +100,17 @@ impl Client {
         let asking = self.agent.get(self.address("submitter"));
         self.parse::<Value>(asking.header("Authorization", &self.authorization).call())?;
 
-        // No text can hold its own hash, so this is in none of the parts.
-        let mut hasher = blake3::Hasher::new();
         let fields = upload.fields();
-        hasher.update(upload.component).update(format!("{fields:?}").as_bytes());
-        let boundary = hasher.finalize();
-        let part =
-            |name| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"");
-        let texts =
-            fields.iter().map(|(name, value)| format!("{}\r\n\r\n{value}\r\n", part(*name)));
-        let head = format!(
-            "{}{}; filename=\"adapter.wasm\"\r\n\r\n",
-            texts.collect::<String>(),
-            part("component")
-        );
-        let tail = format!("\r\n--{boundary}--\r\n");
-        let length = head.len() + upload.component.len() + tail.len();
-        let mut body =
-            Cursor::new(head).chain(Counted(upload.component, on_sent)).chain(Cursor::new(tail));
+        let form = fields.iter().fold(Form::new(), |form, (name, value)| form.text(name, value));
+        let form = form.part("component", Part::bytes(upload.component).file_name("adapter.wasm"));
+        let content_type = format!("multipart/form-data; boundary={}", form.boundary());
+        let length = form.content_length().context("the form has no length")?;
+        let mut body = Counted(form, on_sent);
 
         let request = self.agent.post(self.address("entries")).config();
         let response = (request.timeout_send_body(Some(Duration::from_secs(max_seconds))).build())
             .header("Authorization", &self.authorization)
-            .header("Content-Type", format!("multipart/form-data; boundary={boundary}"))
+            .header("Content-Type", content_type)
             .header("Content-Length", length)
             .send(SendBody::from_reader(&mut body));
         let is_new = response.as_ref().is_ok_and(|response| response.status() == 201);

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use longarc_models::config::Resolved;
-use longarc_models::{Access, Config};
+use longarc_models::{Config, EndpointConfig};
 use longarc_runs::{Execution, Settings as RunSettings};
-use longarc_sandbox::Patience;
+use longarc_runtime::Timeouts;
 use longarc_scoring::judge::JudgeSettings;
 use longarc_scoring::layout;
 use longarc_suites::{Benchmark, Dataset, Track, input};
@@ -83,7 +83,7 @@ impl Offer {
         let watchdog = Duration::from_secs(self.settings.watchdog_seconds);
         Execution {
             jobs: self.settings.jobs.unwrap_or(default.jobs),
-            patience: Patience { watchdog, ..default.patience },
+            timeouts: Timeouts { watchdog, ..default.timeouts },
             ..default
         }
     }
@@ -146,10 +146,14 @@ impl Contest {
 
     /// Adds the board's models to `settings`. Their replies go to `replies`, which must be the
     /// run's own: through a shared recording, a hidden run could leave word for a public one.
-    pub fn grant(&self, settings: RunSettings, replies: &Path) -> Result<(RunSettings, Access)> {
+    pub fn grant(
+        &self,
+        settings: RunSettings,
+        replies: &Path,
+    ) -> Result<(RunSettings, EndpointConfig)> {
         let config = Config { recordings: vec![replies.to_owned()], ..self.models.clone() };
-        let Resolved { settings: models, access, .. } = config.resolve()?;
-        Ok((RunSettings { models, judge: self.judge()?, ..settings }, access))
+        let Resolved { settings: models, endpoints, .. } = config.resolve()?;
+        Ok((RunSettings { models, judge: self.judge()?, ..settings }, endpoints))
     }
 
     fn judge(&self) -> Result<Option<JudgeSettings>> {

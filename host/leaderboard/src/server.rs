@@ -11,7 +11,7 @@ mod upload;
 use std::fs::File;
 use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -19,6 +19,7 @@ use axum::Router;
 use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::map_response;
+use parking_lot::Mutex;
 
 use crate::catalogue::{Cache, Ranking};
 use crate::folder::Folder;
@@ -145,16 +146,12 @@ impl App {
     ) -> Result<T> {
         let app = self.clone();
         let borrow = move || {
-            let idle = lock(&app.idle_stores).pop();
+            let idle = app.idle_stores.lock().pop();
             let store = idle.map_or_else(|| Store::open(&app.folder), Ok)?;
             let result = work(&app, &store);
-            lock(&app.idle_stores).push(store);
+            app.idle_stores.lock().push(store);
             result
         };
         tokio::task::spawn_blocking(borrow).await?
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

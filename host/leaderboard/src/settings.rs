@@ -5,8 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use longarc_runs::BASELINES;
-use longarc_sandbox::MAX_COMPONENT_BYTES;
+use longarc_sandbox::{BASELINES, MAX_COMPONENT_BYTES};
 use longarc_suites::input;
 use longarc_suites::longarc::{Phrasings, Split};
 use serde::Deserialize;

@@ -13,7 +13,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use longarc_runs::BASELINES;
+use longarc_sandbox::BASELINES;
 
 use crate::folder::Folder;
 use crate::offer::Offer;

@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use blake3::Hash;
@@ -7,12 +7,12 @@ use longarc_timeline::model::{
     ChatReply, ChatRequest, EmbedRequest, ExportCall, ModelError, ModelReply, ModelRequest, Phase,
 };
 use longarc_timeline::{Passage, Prediction, Query};
+use parking_lot::Mutex;
 
 use crate::chat::Chat;
 use crate::embed::{Embed, Vectors};
-use crate::recording::Asker;
+use crate::recording::Requester;
 use crate::settings::by_alias;
-use crate::traffic::lock;
 use crate::{ExportBudget, Gateway, Usage, reader};
 
 /// One adapter instance's view of the gateway. A clone is a fork of the instance: it carries on
@@ -20,13 +20,13 @@ use crate::{ExportBudget, Gateway, Usage, reader};
 pub struct Caller {
     gateway: Gateway,
     scenario: Arc<str>,
-    state: Mutex<State>,
+    state: Mutex<CallHistory>,
 }
 
 #[derive(Clone, Default)]
-struct State {
+struct CallHistory {
     sent: SendCounts,
-    accounts: [Account; 3],
+    by_phase: [PhaseUsage; 3],
     export: Option<ExportCall>,
     /// By the current export call.
     used: Used,
@@ -47,12 +47,12 @@ impl SendCounts {
 }
 
 #[derive(Clone, Default)]
-struct Account {
+struct PhaseUsage {
     usage: Usage,
     exchanges: Arc<Vec<Hash>>,
 }
 
-fn account(phase: Phase) -> usize {
+fn phase_index(phase: Phase) -> usize {
     match phase {
         Phase::Configure | Phase::Ingest => 0,
         Phase::Consolidate => 1,
@@ -61,7 +61,7 @@ fn account(phase: Phase) -> usize {
 }
 
 /// A batch is admitted on estimates, in order, before any of it is sent; each estimate then gives
-/// way to the recorded usage. So timing has no say in which request meets the budget.
+/// way to the recorded usage. So timing has no say in which request exceeds the budget.
 #[derive(Clone, Copy, Default)]
 struct Used {
     calls: u64,
@@ -87,7 +87,7 @@ impl Used {
 
 impl Clone for Caller {
     fn clone(&self) -> Self {
-        let state = Mutex::new(lock(&self.state).clone());
+        let state = Mutex::new(self.state.lock().clone());
         Self { gateway: self.gateway.clone(), scenario: self.scenario.clone(), state }
     }
 }
@@ -100,7 +100,7 @@ impl Caller {
     /// Answers one use of the `model` import. What is wrong with the request is in the reply; an
     /// `Err` is for the operator, and must stop the run.
     pub fn serve(&self, export: ExportCall, request: ModelRequest) -> Result<ModelReply> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         if state.export.replace(export) != Some(export) {
             state.used = Used::default();
         }
@@ -112,7 +112,7 @@ impl Caller {
 
     fn chat(
         &self,
-        state: &mut State,
+        state: &mut CallHistory,
         export: ExportCall,
         batch: Vec<ChatRequest>,
     ) -> Result<Vec<Result<ChatReply, ModelError>>> {
@@ -130,10 +130,10 @@ impl Caller {
                 ChatReply::default()
             }));
         }
-        let entries = self.gateway.side_by_side(&admitted, |(_, sent_before, chat)| {
-            self.gateway.chat(Asker::answering(&self.scenario), chat, *sent_before)
+        let entries = self.gateway.parallel_map(&admitted, |(_, sent_before, chat)| {
+            self.gateway.chat(Requester::answering(&self.scenario), chat, *sent_before)
         })?;
-        let account = &mut state.accounts[account(export.phase)];
+        let account = &mut state.by_phase[phase_index(export.phase)];
         for ((place, _, chat), (entry, _)) in admitted.iter().zip(entries) {
             let usage = self.gateway.bill(&chat.body.model, entry.reply.tokens);
             state.used.settle(chat.estimated_tokens, usage);
@@ -146,7 +146,7 @@ impl Caller {
 
     fn embed(
         &self,
-        state: &mut State,
+        state: &mut CallHistory,
         export: ExportCall,
         request: EmbedRequest,
     ) -> Result<Vectors> {
@@ -159,9 +159,9 @@ impl Caller {
         if let Err(error) = state.used.admit(embed.estimated_tokens(), settings.export_budget) {
             return Ok(Err(error));
         }
-        let (vectors, usage) = embed.serve(&self.gateway, Asker::answering(&self.scenario))?;
+        let (vectors, usage) = embed.serve(&self.gateway, Requester::answering(&self.scenario))?;
         state.used.settle(embed.estimated_tokens(), usage);
-        state.accounts[account(export.phase)].usage += usage;
+        state.by_phase[phase_index(export.phase)].usage += usage;
         Ok(vectors)
     }
 
@@ -171,12 +171,12 @@ impl Caller {
         let settings = self.gateway.settings().reader.as_ref().context("the run has no reader")?;
         let read = reader::read(
             &self.gateway,
-            Asker::answering(&self.scenario),
+            Requester::answering(&self.scenario),
             settings,
             query,
             passages,
         )?;
-        let account = &mut lock(&self.state).accounts[account(Phase::Predict)];
+        let account = &mut self.state.lock().by_phase[phase_index(Phase::Predict)];
         account.usage += read.usage;
         Arc::make_mut(&mut account.exchanges).extend(read.exchanges);
         Ok(read.value)
@@ -184,11 +184,15 @@ impl Caller {
 
     /// What this instance, and those it was forked from, have used. `Configure` counts as `Ingest`.
     pub fn usage(&self, phase: Phase) -> Usage {
-        lock(&self.state).accounts[account(phase)].usage
+        self.state.lock().by_phase[phase_index(phase)].usage
     }
 
     /// Its chat calls in order, as keys for [`crate::recording::Reader::exchange`].
     pub fn exchanges(&self, phase: Phase) -> Vec<String> {
-        lock(&self.state).accounts[account(phase)].exchanges.iter().map(Hash::to_string).collect()
+        self.state.lock().by_phase[phase_index(phase)]
+            .exchanges
+            .iter()
+            .map(Hash::to_string)
+            .collect()
     }
 }

@@ -5,7 +5,7 @@ use blake3::Hash;
 use longarc_timeline::model::{ChatRequest, ModelError};
 
 use crate::chat::Chat;
-use crate::recording::{Asker, Reply};
+use crate::recording::{Reply, Requester};
 use crate::{Gateway, Unavailable, Usage};
 
 /// How many useless replies are paid for before the run stops.
@@ -14,7 +14,7 @@ const MAX_TRIES: u32 = 3;
 const OUTPUT_CAPS: [u32; 2] = [1_024, 4_096];
 const MAX_SHOWN_CHARS: usize = 80;
 
-pub struct Consulted<T> {
+pub struct ParsedReply<T> {
     pub value: T,
     /// Of every try.
     pub usage: Usage,
@@ -32,25 +32,25 @@ impl Gateway {
         model: &str,
         request: &ChatRequest,
         parse: impl Fn(&str) -> Option<T>,
-    ) -> Result<Consulted<T>> {
-        self.consult_or(Asker { scenario, is_judge: true }, model, request, parse, None)
+    ) -> Result<ParsedReply<T>> {
+        self.consult_or(Requester { scenario, is_judge: true }, model, request, parse, None)
     }
 
     /// Like `consult`, but settles for `if_refused` when the model refuses.
     pub(crate) fn consult_or<T>(
         &self,
-        asker: Asker<'_>,
+        requester: Requester<'_>,
         model: &str,
         request: &ChatRequest,
         parse: impl Fn(&str) -> Option<T>,
         mut if_refused: Option<T>,
-    ) -> Result<Consulted<T>> {
+    ) -> Result<ParsedReply<T>> {
         let (mut usage, mut exchanges, mut tries) = (Usage::default(), Vec::new(), 0);
         loop {
             let max_tokens = OUTPUT_CAPS.get(exchanges.len()).copied();
             let chat = Chat::new(model, ChatRequest { max_tokens, ..request.clone() })
                 .map_err(|error| anyhow!("cannot ask model {model:?}: {error:?}"))?;
-            let (entry, fresh) = self.chat(asker, &chat, exchanges.len().try_into()?)?;
+            let (entry, fresh) = self.chat(requester, &chat, exchanges.len().try_into()?)?;
             usage += self.bill(model, entry.reply.tokens);
             exchanges.push(entry.id);
             let value = match entry.reply.for_chat() {
@@ -60,7 +60,7 @@ impl Gateway {
                 Err(_) => None,
             };
             if let Some(value) = value {
-                return Ok(Consulted { value, usage, exchanges });
+                return Ok(ParsedReply { value, usage, exchanges });
             }
             tries += u32::from(fresh);
             if tries == MAX_TRIES {

@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use blake3::Hash;
 use longarc_timeline::model::{EmbedRequest, ModelError, Purpose};
 
-use crate::endpoint::{Embeddings, Service};
+use crate::backend::{Embeddings, Service};
 use crate::prompt::estimate_tokens;
-use crate::recording::{Asker, Entry, Outcome, Reply, Wanted, hash_parts};
+use crate::recording::{Outcome, RecordedReply, Reply, RequestKey, Requester, hash_parts};
 use crate::settings::by_alias;
 use crate::{Gateway, ModelSettings, Tokens, Usage};
 
@@ -78,12 +78,12 @@ impl Embed {
     }
 
     /// The vectors, billed as one call however they were batched or recorded.
-    pub fn serve(&self, gateway: &Gateway, asker: Asker<'_>) -> Result<(Vectors, Usage)> {
-        let batches = gateway.side_by_side(&self.batches(), |texts| {
+    pub fn serve(&self, gateway: &Gateway, requester: Requester<'_>) -> Result<(Vectors, Usage)> {
+        let batches = gateway.parallel_map(&self.batches(), |texts| {
             let keys: Vec<Hash> = texts.iter().map(|text| text.key).collect();
-            gateway.traffic().claiming(&keys, || self.serve_batch(gateway, asker, texts))
+            gateway.throttle().claiming(&keys, || self.serve_batch(gateway, requester, texts))
         })?;
-        let entries: Vec<Entry> = batches.into_iter().flatten().collect();
+        let entries: Vec<RecordedReply> = batches.into_iter().flatten().collect();
         let prompt = (entries.iter())
             .try_fold(0_u64, |sum, entry| Some(sum.saturating_add(entry.reply.tokens?.prompt)));
         let usage =
@@ -117,35 +117,40 @@ impl Embed {
         batches
     }
 
-    fn wanted(&self, text: &Text) -> Wanted<'_> {
-        Wanted { key: text.key, model: &self.model, request: None }
+    fn request_key(&self, text: &Text) -> RequestKey<'_> {
+        RequestKey { key: text.key, model: &self.model, request: None }
     }
 
     fn serve_batch(
         &self,
         gateway: &Gateway,
-        asker: Asker<'_>,
+        requester: Requester<'_>,
         texts: &[Text],
-    ) -> Result<Vec<Entry>> {
-        let wanted: Vec<_> = texts.iter().map(|text| self.wanted(text)).collect();
-        let recorded = gateway.take(asker, &wanted)?;
+    ) -> Result<Vec<RecordedReply>> {
+        let request_key: Vec<_> = texts.iter().map(|text| self.request_key(text)).collect();
+        let recorded = gateway.take(requester, &request_key)?;
         let missing: Vec<&Text> = (texts.iter().zip(&recorded))
             .filter_map(|(text, entry)| entry.is_none().then_some(text))
             .collect();
-        let mut fetched = self.fetch(gateway, asker, &missing)?.into_iter();
+        let mut fetched = self.fetch(gateway, requester, &missing)?.into_iter();
         Ok(recorded.into_iter().filter_map(|entry| entry.or_else(|| fetched.next())).collect())
     }
 
     /// A batch that is turned down is halved until the text to blame stands alone, so that what a
     /// text gets does not depend on its company.
-    fn fetch(&self, gateway: &Gateway, asker: Asker<'_>, texts: &[&Text]) -> Result<Vec<Entry>> {
+    fn fetch(
+        &self,
+        gateway: &Gateway,
+        requester: Requester<'_>,
+        texts: &[&Text],
+    ) -> Result<Vec<RecordedReply>> {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        let endpoint = gateway.endpoint(Service::Embeddings, &self.model)?;
+        let backend = gateway.backend(Service::Embeddings, &self.model)?;
         let inputs: Vec<&str> = texts.iter().map(|text| text.text.as_str()).collect();
-        let answer = gateway.traffic().sending(|| {
-            let answer = endpoint.embed(&inputs, self.dimensions, gateway.traffic())?;
+        let answer = gateway.throttle().sending(|| {
+            let answer = backend.embed(&inputs, self.dimensions, gateway.throttle())?;
             let tokens = answer.as_ref().map_or(Some(Tokens::default()), |answer| answer.tokens);
             let estimate = texts.iter().map(|text| text.estimated_tokens).sum();
             Ok((answer, gateway.charge(&self.model, tokens, estimate)))
@@ -155,15 +160,15 @@ impl Embed {
             Err(rejection) if texts.len() == 1 => vec![(rejection.into(), Vec::new())],
             Err(_) => {
                 let (left, right) = texts.split_at(texts.len() / 2);
-                let mut entries = self.fetch(gateway, asker, left)?;
-                entries.extend(self.fetch(gateway, asker, right)?);
+                let mut entries = self.fetch(gateway, requester, left)?;
+                entries.extend(self.fetch(gateway, requester, right)?);
                 return Ok(entries);
             }
         };
         let entries = texts.iter().zip(replies).map(|(text, (reply, vector))| {
-            Ok((self.wanted(text), Entry::new(text.key, reply, vector)?))
+            Ok((self.request_key(text), RecordedReply::new(text.key, reply, vector)?))
         });
-        gateway.put(asker, entries.collect::<Result<_>>()?)
+        gateway.put(requester, entries.collect::<Result<_>>()?)
     }
 }
 

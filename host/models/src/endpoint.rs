@@ -1,4 +1,4 @@
-//! The client for OpenAI-compatible endpoints.
+//! The back end for OpenAI-compatible endpoints.
 
 mod address;
 mod dialect;
@@ -8,23 +8,21 @@ mod reply;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use blake3::Hash;
-use longarc_timeline::model::ModelError;
+use parking_lot::Mutex;
 use serde_json::json;
 use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 
+use crate::Unavailable;
+use crate::backend::{Backend, Embeddings, Rejection};
 use crate::chat::Chat;
-use crate::recording::{Outcome, Reply};
-use crate::traffic::{Traffic, lock};
-use crate::{Access, Tokens, Unavailable};
-pub(crate) use address::{Address, Service};
+use crate::recording::Reply;
+use crate::throttle::Throttle;
+pub(crate) use address::Address;
 use dialect::Dialect;
 use fault::Fault;
-pub(crate) use reply::Embeddings;
 
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
@@ -45,37 +43,21 @@ pub(crate) struct Endpoint {
     successes: AtomicU64,
 }
 
-/// A request that would be turned down again, and the endpoint's own words about it.
-pub(crate) struct Rejection {
-    error: ModelError,
-    message: String,
-}
-
-impl From<Rejection> for Reply {
-    fn from(Rejection { error, message }: Rejection) -> Self {
-        Self {
-            outcome: Outcome::Error(error),
-            tokens: Some(Tokens::default()),
-            notes: vec![message],
-        }
-    }
-}
-
 impl Endpoint {
-    pub fn new(model: &str, address: &Address, access: &Access) -> Self {
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(provider))
-            .root_certs(RootCerts::PlatformVerifier);
-        let mut config = Agent::config_builder()
-            .tls_config(tls.build())
-            .user_agent(concat!("longarc-host/", env!("CARGO_PKG_VERSION")))
+    /// `deadline` is for one try of one request, from connecting to the last byte.
+    pub fn new(
+        model: &str,
+        address: &Address,
+        deadline: Duration,
+        retries: u32,
+        connections: usize,
+    ) -> Self {
+        let mut config = longarc_common::http::client()
             .http_status_as_error(false)
             .max_redirects(0)
-            .timeout_global(Some(access.deadline))
-            .max_idle_connections(access.in_flight)
-            .max_idle_connections_per_host(access.in_flight);
+            .timeout_global(Some(deadline))
+            .max_idle_connections(connections)
+            .max_idle_connections_per_host(connections);
         if address.is_loopback() {
             config = config.proxy(None);
         }
@@ -83,49 +65,16 @@ impl Endpoint {
             model: model.to_owned(),
             address: address.clone(),
             agent: config.build().into(),
-            deadline: access.deadline,
-            retries: access.retries,
+            deadline,
+            retries,
             dialect: Mutex::default(),
             successes: AtomicU64::new(0),
         }
     }
 
-    pub fn chat(&self, chat: &Chat, key: Hash, traffic: &Traffic) -> Result<Reply, Unavailable> {
-        let answered = self.retrying(traffic, || {
-            loop {
-                let mut dialect = *lock(&self.dialect);
-                let (body, notes) = dialect.translate(chat)?;
-                match self.post(&body) {
-                    Ok(bytes) => {
-                        break Ok(Reply { notes, ..reply::chat(&bytes, key, &self.address)? });
-                    }
-                    Err(Fault::BadRequest(complaint)) if dialect.learn(&complaint) => {
-                        lock(&self.dialect).learn(&complaint);
-                    }
-                    Err(fault) => break Err(fault),
-                }
-            }
-        })?;
-        Ok(answered.unwrap_or_else(Reply::from))
-    }
-
-    pub fn embed(
-        &self,
-        texts: &[&str],
-        dimensions: Option<u32>,
-        traffic: &Traffic,
-    ) -> Result<Result<Embeddings, Rejection>, Unavailable> {
-        let mut body = json!({ "model": self.model, "input": texts });
-        if let Some(dimensions) = dimensions {
-            body["dimensions"] = dimensions.into();
-        }
-        let body = body.to_string();
-        self.retrying(traffic, || reply::embeddings(&self.post(&body)?, texts.len()))
-    }
-
     fn retrying<T>(
         &self,
-        traffic: &Traffic,
+        throttle: &Throttle,
         attempt: impl Fn() -> Result<T, Fault>,
     ) -> Result<Result<T, Rejection>, Unavailable> {
         let (mut failures, mut turns) = (0, 0);
@@ -137,9 +86,9 @@ impl Endpoint {
                     return Ok(Ok(reply));
                 }
                 Err(Fault::Fatal(reason)) => return Err(self.unavailable(&reason, "")),
-                Err(Fault::BadRequest(complaint)) => {
-                    let message = self.tidy(&complaint.to_string());
-                    return match complaint.blame() {
+                Err(Fault::BadRequest(error_body)) => {
+                    let message = self.tidy(&error_body.to_string());
+                    return match error_body.blame() {
                         Some(error) => Ok(Err(Rejection { error, message })),
                         None => Err(self.unavailable(&message, "")),
                     };
@@ -164,7 +113,7 @@ impl Endpoint {
                 );
                 return Err(self.unavailable(&reason, &ending));
             }
-            traffic.pause(wait)?;
+            throttle.pause(wait)?;
         }
     }
 
@@ -198,6 +147,41 @@ impl Endpoint {
     fn unavailable(&self, reason: &str, ending: &str) -> Unavailable {
         let Self { model, address, .. } = self;
         Unavailable::new(format!("model {model:?} at {address}: {}{ending}", self.tidy(reason)))
+    }
+}
+
+impl Backend for Endpoint {
+    fn chat(&self, chat: &Chat, key: Hash, throttle: &Throttle) -> Result<Reply, Unavailable> {
+        let answered = self.retrying(throttle, || {
+            loop {
+                let mut dialect = *self.dialect.lock();
+                let (body, notes) = dialect.translate(chat)?;
+                match self.post(&body) {
+                    Ok(bytes) => {
+                        break Ok(Reply { notes, ..reply::chat(&bytes, key, &self.address)? });
+                    }
+                    Err(Fault::BadRequest(error_body)) if dialect.learn(&error_body) => {
+                        self.dialect.lock().learn(&error_body);
+                    }
+                    Err(fault) => break Err(fault),
+                }
+            }
+        })?;
+        Ok(answered.unwrap_or_else(Reply::from))
+    }
+
+    fn embed(
+        &self,
+        texts: &[&str],
+        dimensions: Option<u32>,
+        throttle: &Throttle,
+    ) -> Result<Result<Embeddings, Rejection>, Unavailable> {
+        let mut body = json!({ "model": self.model, "input": texts });
+        if let Some(dimensions) = dimensions {
+            body["dimensions"] = dimensions.into();
+        }
+        let body = body.to_string();
+        self.retrying(throttle, || reply::embeddings(&self.post(&body)?, texts.len()))
     }
 }
 

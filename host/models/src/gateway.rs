@@ -1,16 +1,17 @@
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use blake3::Hash;
+use parking_lot::Mutex;
 
+use crate::backend::{Backend, Service};
 use crate::chat::Chat;
-use crate::endpoint::{Endpoint, Service};
-use crate::recording::{Asker, Entry, Shelf, Wanted, hash_parts};
-use crate::traffic::{Traffic, lock};
+use crate::recording::{RecordedReply, RecordingSet, RequestKey, Requester, hash_parts};
+use crate::throttle::Throttle;
 use crate::usage::Price;
-use crate::{Access, Caller, ModelSettings, NotRecorded, Tokens, Usage, reader};
+use crate::{Caller, EndpointConfig, ModelSettings, NotRecorded, Tokens, Usage, reader};
 
 /// A run's way to its models. Clones share everything; the recordings are closed when the last
 /// clone and the last [`Caller`] are gone.
@@ -19,30 +20,33 @@ pub struct Gateway(Arc<Shared>);
 
 struct Shared {
     settings: ModelSettings,
-    endpoints: BTreeMap<(Service, String), Endpoint>,
+    backends: BTreeMap<(Service, String), Box<dyn Backend>>,
     prices: BTreeMap<String, Price>,
-    shelf: Option<Mutex<Shelf>>,
-    traffic: Traffic,
+    recordings: Option<Mutex<RecordingSet>>,
+    throttle: Throttle,
 }
 
 impl Gateway {
     /// Every reply is in `run_recording`, under its scenario, before it is returned.
-    pub fn open(settings: &ModelSettings, access: &Access, run_recording: &Path) -> Result<Self> {
+    pub fn open(
+        settings: &ModelSettings,
+        endpoints: &EndpointConfig,
+        run_recording: &Path,
+    ) -> Result<Self> {
         ensure!(
             settings.reader.iter().all(|reader| reader.prompt_hash == reader::prompt_hash()),
             "the run's reader had another prompt than this version of longarc-host has; use the \
              version that made the run"
         );
-        let shelf = Shelf::open(access, run_recording)?;
-        let spent = shelf.as_ref().map(Shelf::spending).transpose()?.unwrap_or_default();
-        let endpoints = (access.addresses.iter())
-            .map(|(model, address)| (model.clone(), Endpoint::new(&model.1, address, access)));
+        let recordings = RecordingSet::open(endpoints, run_recording)?;
+        let spent =
+            recordings.as_ref().map(RecordingSet::spending).transpose()?.unwrap_or_default();
         Ok(Self(Arc::new(Shared {
             settings: settings.clone(),
-            endpoints: endpoints.collect(),
-            prices: access.prices.clone(),
-            shelf: shelf.map(Mutex::new),
-            traffic: Traffic::new(access.in_flight, access.run_budget, spent),
+            backends: endpoints.backends(),
+            prices: endpoints.prices.clone(),
+            recordings: recordings.map(Mutex::new),
+            throttle: Throttle::new(endpoints.in_flight, endpoints.run_budget, spent),
         })))
     }
 
@@ -52,20 +56,20 @@ impl Gateway {
     }
 
     /// Maps `items` with enough threads to reach the in-flight limit, and keeps their order.
-    pub fn side_by_side<I: Sync, T: Send>(
+    pub fn parallel_map<I: Sync, T: Send>(
         &self,
         items: &[I],
         work: impl Fn(&I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        self.0.traffic.side_by_side(items, work)
+        longarc_common::parallel_map(items, &self.0.throttle.threads, work)
     }
 
-    pub(crate) fn settings(&self) -> &ModelSettings {
+    pub fn settings(&self) -> &ModelSettings {
         &self.0.settings
     }
 
-    pub(crate) fn traffic(&self) -> &Traffic {
-        &self.0.traffic
+    pub(crate) fn throttle(&self) -> &Throttle {
+        &self.0.throttle
     }
 
     pub(crate) fn bill(&self, model: &str, tokens: Option<Tokens>) -> Usage {
@@ -81,53 +85,59 @@ impl Gateway {
     /// from the endpoint just now.
     pub(crate) fn chat(
         &self,
-        asker: Asker<'_>,
+        requester: Requester<'_>,
         chat: &Chat,
         sent_before: u32,
-    ) -> Result<(Entry, bool)> {
+    ) -> Result<(RecordedReply, bool)> {
         let model = chat.body.model.as_str();
         let key = chat_key(&chat.json, self.settings().repeat, sent_before);
-        let wanted = Wanted { key, model, request: Some(&chat.json) };
-        self.traffic().claiming(&[key], || {
-            if let Some(Some(entry)) = self.take(asker, &[wanted])?.pop() {
+        let request_key = RequestKey { key, model, request: Some(&chat.json) };
+        self.throttle().claiming(&[key], || {
+            if let Some(Some(entry)) = self.take(requester, &[request_key])?.pop() {
                 return Ok((entry, false));
             }
-            let endpoint = self.endpoint(Service::Chat, model)?;
-            let reply = self.traffic().sending(|| {
-                let reply = endpoint.chat(chat, key, self.traffic())?;
+            let backend = self.backend(Service::Chat, model)?;
+            let reply = self.throttle().sending(|| {
+                let reply = backend.chat(chat, key, self.throttle())?;
                 let usage = self.charge(model, reply.tokens, chat.estimated_tokens);
                 Ok((reply, usage))
             })?;
-            let entry = Entry::new(key, reply, Vec::new())?;
-            Ok((self.put(asker, vec![(wanted, entry)])?.remove(0), true))
+            let entry = RecordedReply::new(key, reply, Vec::new())?;
+            Ok((self.put(requester, vec![(request_key, entry)])?.remove(0), true))
         })
     }
 
-    pub(crate) fn endpoint(&self, service: Service, model: &str) -> Result<&Endpoint, NotRecorded> {
+    pub(crate) fn backend(
+        &self,
+        service: Service,
+        model: &str,
+    ) -> Result<&dyn Backend, NotRecorded> {
         let model = (service, model.to_owned());
-        self.0.endpoints.get(&model).ok_or(NotRecorded { model: model.1 })
+        self.0.backends.get(&model).map(Box::as_ref).ok_or(NotRecorded { model: model.1 })
     }
 
     /// The recorded replies. The caller has claimed the keys.
     pub(crate) fn take(
         &self,
-        asker: Asker<'_>,
-        wanted: &[Wanted<'_>],
-    ) -> Result<Vec<Option<Entry>>> {
-        match &self.0.shelf {
-            Some(shelf) => lock(shelf).take(asker, wanted),
-            None => Ok(vec![None; wanted.len()]),
+        requester: Requester<'_>,
+        request_key: &[RequestKey<'_>],
+    ) -> Result<Vec<Option<RecordedReply>>> {
+        match &self.0.recordings {
+            Some(recordings) => recordings.lock().take(requester, request_key),
+            None => Ok(vec![None; request_key.len()]),
         }
     }
 
     /// Records new replies, and returns the ones to use.
     pub(crate) fn put(
         &self,
-        asker: Asker<'_>,
-        new: Vec<(Wanted<'_>, Entry)>,
-    ) -> Result<Vec<Entry>> {
-        let Some(shelf) = &self.0.shelf else { unreachable!("a run with endpoints has a shelf") };
-        lock(shelf).put(asker, new, self.traffic().spent())
+        requester: Requester<'_>,
+        new: Vec<(RequestKey<'_>, RecordedReply)>,
+    ) -> Result<Vec<RecordedReply>> {
+        let Some(recordings) = &self.0.recordings else {
+            unreachable!("a run with endpoints has recordings")
+        };
+        recordings.lock().put(requester, new, self.throttle().spent())
     }
 }
 

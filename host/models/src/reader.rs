@@ -6,8 +6,8 @@ use longarc_timeline::{Audience, Extras, Passage, PermittedAction, Policy, Predi
 use serde_json::Value;
 
 use crate::prompt::{self, estimate_tokens, quote};
-use crate::recording::Asker;
-use crate::{Consulted, Gateway, ReaderSettings};
+use crate::recording::Requester;
+use crate::{Gateway, ParsedReply, ReaderSettings};
 
 const INSTRUCTIONS: &str = "\
 You answer a question from passages that a memory system recalled. Each passage is a JSON string, \
@@ -44,11 +44,11 @@ pub(crate) fn prompt_hash() -> String {
 
 pub(crate) fn read(
     gateway: &Gateway,
-    asker: Asker<'_>,
+    requester: Requester<'_>,
     settings: &ReaderSettings,
     query: &Query,
     passages: &[Passage],
-) -> Result<Consulted<Prediction>> {
+) -> Result<ParsedReply<Prediction>> {
     let request = ChatRequest {
         messages: vec![
             prompt::message("system", INSTRUCTIONS),
@@ -64,7 +64,7 @@ pub(crate) fn read(
         ..Prediction::default()
     };
     gateway
-        .consult_or(asker, &settings.name, &request, parse, Some(refused))
+        .consult_or(requester, &settings.name, &request, parse, Some(refused))
         .context("the reader failed")
 }
 

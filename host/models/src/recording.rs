@@ -4,8 +4,8 @@
 //! the repeat number and of how often the instance had sent it before. A run's recording also says
 //! which scenario used which reply, since shards that ran apart may have got different ones.
 
+mod recording_set;
 mod rows;
-mod shelf;
 mod store;
 
 use std::path::Path;
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Tokens;
-pub(crate) use shelf::Shelf;
+pub(crate) use recording_set::RecordingSet;
 use store::Store;
 
 /// How a request was answered.
@@ -53,12 +53,12 @@ impl Reply {
 
 /// On whose behalf a reply is used.
 #[derive(Clone, Copy)]
-pub(crate) struct Asker<'a> {
+pub(crate) struct Requester<'a> {
     pub scenario: &'a str,
     pub is_judge: bool,
 }
 
-impl<'a> Asker<'a> {
+impl<'a> Requester<'a> {
     /// The adapter, or the reader in its place.
     pub fn answering(scenario: &'a str) -> Self {
         Self { scenario, is_judge: false }
@@ -67,7 +67,7 @@ impl<'a> Asker<'a> {
 
 /// A request, as recordings know it.
 #[derive(Clone, Copy)]
-pub(crate) struct Wanted<'a> {
+pub(crate) struct RequestKey<'a> {
     pub key: Hash,
     pub model: &'a str,
     /// The canonical JSON of a chat request. The texts of embeddings are not kept.
@@ -75,7 +75,7 @@ pub(crate) struct Wanted<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct RecordedReply {
     /// A hash of the key and the reply.
     pub id: Hash,
     pub reply: Reply,
@@ -84,7 +84,7 @@ pub(crate) struct Entry {
     json: String,
 }
 
-impl Entry {
+impl RecordedReply {
     pub fn new(key: Hash, reply: Reply, vector: Vec<f32>) -> Result<Self> {
         let json = serde_json::to_string(&reply)?;
         let id = hash_parts([key.as_bytes(), json.as_bytes(), &rows::vector_bytes(&vector)]);

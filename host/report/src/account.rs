@@ -7,7 +7,7 @@ mod trace;
 
 use anyhow::Result;
 use longarc_models::recording::Reader;
-use longarc_runs::{AskedQuery, Cutoff, Finished, PredictionLine};
+use longarc_runs::{AskedQuery, CutoffTrace, Finished, PredictionLine};
 use longarc_scoring::Score;
 use longarc_suites::{Gold, public};
 use longarc_timeline::{Audience, Instant, PermittedAction, Policy, Prediction, Query, Status};
@@ -58,7 +58,7 @@ pub struct Ingest {
 }
 
 impl Ingest {
-    pub(crate) fn new(cutoff: &Cutoff, recording: &Reader, bounds: Bounds) -> Result<Self> {
+    pub(crate) fn new(cutoff: &CutoffTrace, recording: &Reader, bounds: Bounds) -> Result<Self> {
         let trace = Trace::new(&cutoff.log, &cutoff.exchanges, recording, bounds)?;
         Ok(Self { visible_events: cutoff.visible_events, trace })
     }

@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use longarc_runs::{AdapterKind, RunFolder};
+use longarc_runs::RunFolder;
+use longarc_runtime::AdapterKind;
 use longarc_scoring::{
     Difference, Intervals, Layout, Method, Sample, Score, Summary, Tally, layout, paired_difference,
 };
@@ -191,7 +192,7 @@ impl Compared {
             intervals: sample.intervals(&summary, layout.columns),
             summary,
             fuel_per_query: is_component.then(|| per_query(spent.fuel.total())),
-            tokens_per_query: (kind != AdapterKind::Elsewhere).then(|| per_query(tokens)),
+            tokens_per_query: (kind != AdapterKind::Imported).then(|| per_query(tokens)),
             peak_memory_bytes: is_component.then_some(spent.peak_memory_bytes),
             against_first: None,
         }

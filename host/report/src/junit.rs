@@ -6,6 +6,8 @@ use anyhow::Result;
 use longarc_runs::{PredictionLine, RunFolder};
 use longarc_scoring::Score;
 use longarc_timeline::Status;
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
 use crate::account::{self, Bounds};
 use crate::wording::{self, steers};
@@ -17,108 +19,132 @@ pub fn write_junit(
     required: &[Requirement],
     out: &mut impl Write,
 ) -> Result<()> {
-    writeln!(
-        out,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"longarc-host\">"
-    )?;
+    let mut xml = Writer::new_with_indent(&mut *out, ' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.write_event(Event::Start(element("testsuites", &[("name", "longarc-host")])))?;
     for (repeat, run) in runs.iter().enumerate() {
         let mut title = wording::title(&run.record.inputs);
         if runs.len() > 1 {
             title += &format!(", repeat {repeat}");
         }
         if !required.is_empty() {
-            requirements(run, &title, required, out)?;
+            let name = format!("{title}: requirements");
+            write_suite(&mut xml, &name, 0.0, || {
+                Ok(required.iter().map(|it| Ok(Case::of_requirement(it, run))))
+            })?;
         }
-        queries(run, &title, out)?;
+        let queries = || {
+            let lines = run.predictions()?.zip(run.scores()?);
+            Ok(lines.map(|(line, score)| Ok(Case::of_query(&line?, score?))))
+        };
+        write_suite(&mut xml, &format!("{title}: queries"), run.record.host.seconds, queries)?;
     }
-    Ok(writeln!(out, "</testsuites>")?)
+    xml.write_event(Event::End(BytesEnd::new("testsuites")))?;
+    Ok(writeln!(out)?)
 }
 
-fn requirements(
-    run: &RunFolder,
-    title: &str,
-    required: &[Requirement],
-    out: &mut impl Write,
-) -> Result<()> {
-    let findings: Vec<_> = required.iter().map(|it| it.test(&run.record.summary)).collect();
-    let failures = findings.iter().filter(|finding| !finding.is_met).count();
-    let name = escaped(&format!("{title}: requirements"));
-    let tests = required.len();
-    writeln!(
-        out,
-        r#"  <testsuite name="{name}" tests="{tests}" failures="{failures}" errors="0" skipped="0" time="0">"#
-    )?;
-    for (requirement, finding) in required.iter().zip(findings) {
-        let message = escaped(&format!("{requirement} is not met: {}", finding.observed));
-        let failure = (!finding.is_met).then(|| format!(r#"<failure message="{message}"/>"#));
-        case(out, "requirements", &requirement.to_string(), failure)?;
-    }
-    Ok(writeln!(out, "  </testsuite>")?)
+struct Case {
+    class: String,
+    name: String,
+    /// None if it passed.
+    problem: Option<Problem>,
 }
 
-/// The element that says why a query did not pass.
-fn outcome(line: &PredictionLine, score: &Score) -> Option<&'static str> {
-    match Verdict::of(score) {
-        _ if line.status != Status::Ok => Some("error"),
-        Verdict::Correct => None,
-        Verdict::NotJudged => Some("skipped"),
-        Verdict::Partial | Verdict::Wrong => Some("failure"),
-    }
+struct Problem {
+    /// `failure`, `error` or `skipped`.
+    tag: &'static str,
+    message: String,
+    details: String,
 }
 
-fn queries(run: &RunFolder, title: &str, out: &mut impl Write) -> Result<()> {
-    let lines = || anyhow::Ok(run.predictions()?.zip(run.scores()?));
-    // The counts come first in the file, and the run is not held in memory.
-    let (mut failures, mut skipped) = (0, 0);
-    for (line, score) in lines()? {
-        let outcome = outcome(&line?, &score?);
-        failures += u64::from(outcome == Some("failure"));
-        skipped += u64::from(outcome == Some("skipped"));
-    }
-    let name = escaped(&format!("{title}: queries"));
-    let (tests, errors) = (run.record.counts.queries, run.record.counts.failed);
-    let time = run.record.host.seconds;
-    writeln!(
-        out,
-        r#"  <testsuite name="{name}" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{time}">"#
-    )?;
-    for (line, score) in lines()? {
-        let (line, score) = (line?, score?);
-        let cut = |text: &str| escaped(&Bounds::REPORT.start(text));
-        let element = outcome(&line, &score).map(|tag| {
-            let [gold, predicted] = [account::gold(&score.gold), account::predicted(&line)];
-            let [why, question, gold, predicted] =
-                [&score.why, &score.question, &gold, &predicted].map(|text| cut(text));
-            let error =
-                line.error.as_deref().map(|it| format!("\nError: {}", cut(it))).unwrap_or_default();
-            format!(
-                "<{tag} message=\"{why}\">Question: {question}\nGold: {gold}\n\
-                 Prediction: {predicted}{error}</{tag}>"
-            )
+impl Case {
+    fn of_requirement(requirement: &Requirement, run: &RunFolder) -> Self {
+        let finding = requirement.test(&run.record.summary);
+        let problem = (!finding.is_met).then(|| Problem {
+            tag: "failure",
+            message: format!("{requirement} is not met: {}", finding.observed),
+            details: String::new(),
         });
-        case(out, &score.family, &score.query_id, element)?;
+        Self { class: "requirements".into(), name: requirement.to_string(), problem }
     }
-    Ok(writeln!(out, "  </testsuite>")?)
+
+    fn of_query(line: &PredictionLine, score: Score) -> Self {
+        let tag = match Verdict::of(&score) {
+            _ if line.status != Status::Ok => Some("error"),
+            Verdict::Correct => None,
+            Verdict::NotJudged => Some("skipped"),
+            Verdict::Partial | Verdict::Wrong => Some("failure"),
+        };
+        let problem = tag.map(|tag| {
+            let details = [
+                ("Question", Some(score.question.clone())),
+                ("Gold", Some(account::gold(&score.gold))),
+                ("Prediction", Some(account::predicted(line))),
+                ("Error", line.error.clone()),
+            ];
+            let details = details.into_iter().filter_map(|(label, text)| {
+                Some(format!("{label}: {}", Bounds::REPORT.start(&text?)))
+            });
+            let message = Bounds::REPORT.start(&score.why);
+            Problem { tag, message, details: details.collect::<Vec<_>>().join("\n") }
+        });
+        Self { class: score.family, name: score.query_id, problem }
+    }
 }
 
-fn case(out: &mut impl Write, class: &str, name: &str, element: Option<String>) -> Result<()> {
-    let [class, name] = [class, name].map(escaped);
-    let element = element.unwrap_or_default();
-    Ok(writeln!(out, r#"    <testcase classname="{class}" name="{name}">{element}</testcase>"#)?)
+/// Reads `cases` twice, since the counts come first in the file and a run is not held in memory.
+fn write_suite<I: Iterator<Item = Result<Case>>>(
+    xml: &mut Writer<impl Write>,
+    name: &str,
+    seconds: f64,
+    cases: impl Fn() -> Result<I>,
+) -> Result<()> {
+    let tags = cases()?.map(|case| Ok(case?.problem.map(|problem| problem.tag)));
+    let tags: Vec<_> = tags.collect::<Result<_>>()?;
+    let count = |tag| tags.iter().filter(|it| **it == Some(tag)).count().to_string();
+    let attributes = [
+        ("name", name),
+        ("tests", &tags.len().to_string()),
+        ("failures", &count("failure")),
+        ("errors", &count("error")),
+        ("skipped", &count("skipped")),
+        ("time", &seconds.to_string()),
+    ];
+    xml.write_event(Event::Start(element("testsuite", &attributes)))?;
+    for case in cases()? {
+        let Case { class, name, problem } = case?;
+        let case = element("testcase", &[("classname", &class), ("name", &name)]);
+        let Some(Problem { tag, message, details }) = problem else {
+            xml.write_event(Event::Empty(case))?;
+            continue;
+        };
+        xml.write_event(Event::Start(case))?;
+        xml.write_event(Event::Start(element(tag, &[("message", &message)])))?;
+        xml.write_event(Event::Text(BytesText::new(&representable(&details))))?;
+        xml.write_event(Event::End(BytesEnd::new(tag)))?;
+        xml.write_event(Event::End(BytesEnd::new("testcase")))?;
+    }
+    Ok(xml.write_event(Event::End(BytesEnd::new("testsuite")))?)
+}
+
+fn element(tag: &'static str, attributes: &[(&str, &str)]) -> BytesStart<'static> {
+    let mut element = BytesStart::new(tag);
+    for &(name, value) in attributes {
+        element.push_attribute((name, representable(value).as_str()));
+    }
+    element
 }
 
 /// XML cannot hold most control characters at all, so they become visible escapes.
-fn escaped(text: &str) -> String {
-    let mut xml = String::with_capacity(text.len());
+fn representable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
-            '<' | '>' | '&' | '"' | '\'' | '\n' | '\t' => {
-                xml += &format!("&#{};", u32::from(character))
-            }
-            '\u{fffe}' | '\u{ffff}' => xml.extend(character.escape_default()),
-            _ if steers(character) => xml.extend(character.escape_default()),
-            _ => xml.push(character),
+            '\n' | '\t' => shown.push(character),
+            '\u{fffe}' | '\u{ffff}' => shown.extend(character.escape_default()),
+            _ if steers(character) => shown.extend(character.escape_default()),
+            _ => shown.push(character),
         }
     }
-    xml
+    shown
 }

@@ -21,5 +21,5 @@ pub use explain::{Explanation, explain};
 pub use junit::write_junit;
 pub use overview::{Figure, Overview, Row};
 pub use page::STYLESHEET;
-pub use report::{Draft, REPORT_FILE, content_security_policy, write_report};
+pub use report::{REPORT_FILE, content_security_policy, write_report};
 pub use requirement::{Finding, Requirement};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use longarc_runs::{AdapterKind, RunRecord, Spent};
+use longarc_runs::{RunRecord, Spent};
+use longarc_runtime::AdapterKind;
 use longarc_scoring::{Column, ColumnKind, Interval, Layout, Total, Unit, layout};
 use longarc_suites::Benchmark;
 use longarc_timeline::Status;
@@ -179,7 +180,7 @@ fn notes(record: &RunRecord) -> Vec<String> {
         AdapterKind::Oracle => {
             Some("This is a check of the scorer, not an adapter: the host answered from gold.")
         }
-        AdapterKind::Elsewhere => {
+        AdapterKind::Imported => {
             Some("Unverified: these predictions were made outside the sandbox.")
         }
     };

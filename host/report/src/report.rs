@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use longarc_models::recording::Reader;
-use longarc_runs::{Finished, ModelUsage, RunFolder, RunRecord, Selection};
+use longarc_runs::{RunFolder, RunRecord, Selection};
 use longarc_suites::Benchmark;
 use serde::Serialize;
-use tempfile::SpooledTempFile;
 
 use crate::Overview;
 use crate::account::{Bounds, ScenarioAccount};
@@ -21,7 +20,6 @@ use crate::wording::{self, compact, visible};
 pub const REPORT_FILE: &str = "report.html";
 /// Once a report is this large, further queries come without events, logs and model calls.
 const DETAIL_BYTES: usize = 32 << 20;
-const DRAFT_MEMORY_BYTES: usize = 256 << 10;
 
 #[derive(Serialize)]
 struct Content<'a> {
@@ -55,76 +53,32 @@ pub fn content_security_policy() -> String {
 /// Writes the report into the run's folder, whole or not at all, and returns its path. It names no
 /// path of the machine, so it can be published.
 pub fn write_report(run: &RunFolder) -> Result<PathBuf> {
-    Draft::default().finish(run)
+    let path = run.path.join(REPORT_FILE);
+    let partial = run.path.join(format!("{REPORT_FILE}.partial"));
+    let write = || {
+        let mut file = BufWriter::with_capacity(64 << 10, File::create(&partial)?);
+        open(run, &mut file)?;
+        write_scenarios(run, &mut file)?;
+        PAGE.close(&mut file)?;
+        drop(file.into_inner()?);
+        anyhow::Ok(fs::rename(&partial, &path)?)
+    };
+    let written = write().inspect_err(|_| drop(fs::remove_file(&partial)));
+    written.with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
 }
 
-/// A report's scenarios, written while the run goes on, so that they need not be read back.
-#[derive(Default)]
-pub struct Draft {
-    /// None until there is something to write, and again once a scenario could not be.
-    body: Option<Body<SpooledTempFile>>,
-    offered: u64,
-}
-
-impl Draft {
-    /// Also prepares the page, so that `finish` has less to do.
-    pub fn begin() -> Self {
-        LazyLock::force(&PAGE);
-        Self::default()
+fn write_scenarios(run: &RunFolder, out: &mut impl Write) -> Result<()> {
+    let recording = Reader::open(&run.recording_path())?;
+    let mut written = 0;
+    for finished in run.scenarios()? {
+        let bounds = if written < DETAIL_BYTES { Bounds::REPORT } else { Bounds::LIST_ONLY };
+        let detail = ScenarioAccount::new(&finished?, &recording, bounds)?;
+        let element = data_element("scenario", &detail)?;
+        written += element.len();
+        out.write_all(element.as_bytes())?;
     }
-
-    /// Takes scenarios in dataset order. What it cannot use, `finish` reads from the folder.
-    pub fn add(&mut self, finished: &Finished) {
-        if self.offered == 0 {
-            self.body = Some(Body { out: SpooledTempFile::new(DRAFT_MEMORY_BYTES), written: 0 });
-        }
-        self.offered += 1;
-        // Model calls are shown from the recording, which is whole only at the end.
-        let has_calls = finished.scenario.spent.model_usage != ModelUsage::default();
-        self.body.take_if(|body| has_calls || body.add(finished, &Reader::default()).is_err());
-    }
-
-    /// As [`write_report`].
-    pub fn finish(self, run: &RunFolder) -> Result<PathBuf> {
-        let path = run.path.join(REPORT_FILE);
-        let partial = run.path.join(format!("{REPORT_FILE}.partial"));
-        let write = || {
-            let mut file = BufWriter::with_capacity(64 << 10, File::create(&partial)?);
-            open(run, &mut file)?;
-            self.write_body(run, &mut file)?;
-            PAGE.close(&mut file)?;
-            drop(file.into_inner()?);
-            anyhow::Ok(fs::rename(&partial, &path)?)
-        };
-        let written = write().inspect_err(|_| drop(fs::remove_file(&partial)));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
-    }
-
-    fn write_body(self, run: &RunFolder, out: &mut impl Write) -> Result<()> {
-        if let Some(mut body) = self.body.filter(|_| self.offered == run.record.counts.scenarios) {
-            body.out.rewind()?;
-            return Ok(io::copy(&mut body.out, out).map(drop)?);
-        }
-        let recording = Reader::open(&run.recording_path())?;
-        let mut body = Body { out, written: 0 };
-        run.scenarios()?.try_for_each(|finished| body.add(&finished?, &recording))
-    }
-}
-
-struct Body<W> {
-    out: W,
-    written: usize,
-}
-
-impl<W: Write> Body<W> {
-    fn add(&mut self, finished: &Finished, recording: &Reader) -> Result<()> {
-        let bounds = if self.written < DETAIL_BYTES { Bounds::REPORT } else { Bounds::LIST_ONLY };
-        let element =
-            data_element("scenario", &ScenarioAccount::new(finished, recording, bounds)?)?;
-        self.written += element.len();
-        Ok(self.out.write_all(element.as_bytes())?)
-    }
+    Ok(())
 }
 
 fn open(run: &RunFolder, out: &mut impl Write) -> Result<()> {

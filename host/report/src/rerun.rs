@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::path::Path;
 
 use longarc_models::{ExportBudget, ModelSettings};
-use longarc_runs::{AdapterKind, DatasetRecord, Inputs, RunFolder, Settings};
+use longarc_runs::{DatasetRecord, Inputs, RunFolder, Settings};
+use longarc_runtime::AdapterKind;
 use longarc_suites::Benchmark;
 use serde_json::json;
 
@@ -22,7 +23,7 @@ pub(crate) fn command(run: &RunFolder, query_id: &str) -> Option<String> {
     let adapter = match adapter.kind {
         AdapterKind::Component => path_word(&run.component_path()),
         AdapterKind::Oracle => "oracle".to_owned(),
-        AdapterKind::Elsewhere => return None,
+        AdapterKind::Imported => return None,
     };
     let mut command = Command::default();
     command.words.extend(["longarc-host", "run", &adapter].map(quoted));

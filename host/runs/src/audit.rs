@@ -5,7 +5,7 @@ mod variations;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
-use longarc_sandbox::{Attempts, Confinement, Import, Probe, Sandbox};
+use longarc_runtime::{Attempts, Confinement, Import, Probe, Runtime};
 use longarc_scoring::{Score, Tally};
 use longarc_suites::Dataset;
 use longarc_suites::longarc::{self, Recipe, Seed, Split};
@@ -77,10 +77,10 @@ pub fn audit(
     fresh_seed: Option<u32>,
     observer: &dyn Observer,
 ) -> Result<Audit> {
-    let Some(component) = adapter.component() else {
-        bail!("`{}` is not a component, so it has no isolation to audit", adapter.name());
+    let Some(program) = adapter.program() else {
+        bail!("`{}` is not a component, so it has no isolation to audit", adapter.name);
     };
-    let imports = component.imports().to_vec();
+    let imports = program.imports().to_vec();
     let forbidden = imports.iter().filter(|import| !import.allowed);
     let mut findings: Vec<_> = forbidden
         .map(|import| format!("forbidden import {}: {}", import.name, import.gets))
@@ -92,12 +92,10 @@ pub fn audit(
     if !forbidden_import {
         let fresh_seed =
             fresh_seed.map_or_else(getrandom::u32, Ok).context("cannot draw a seed")?;
-        let sandbox = Sandbox::new(component, settings.setup(), execution.patience, || {
-            observer.compiling();
-            Ok(())
-        })?;
-        let lab = Lab { adapter, settings, execution, observer };
-        let seen = behaviour.insert(lab.observe(&sandbox, fresh_seed)?);
+        let runtime =
+            program.load(settings.setup(), execution.timeouts, &|| observer.compiling())?;
+        let auditor = Auditor { adapter, settings, execution, observer };
+        let seen = behaviour.insert(auditor.observe(runtime.as_ref(), fresh_seed)?);
         findings.extend(seen.baked_in_answers());
         baked_in_answers = !findings.is_empty();
         findings.extend(seen.checks.iter().filter_map(|check| {
@@ -127,7 +125,7 @@ impl Behaviour {
     }
 }
 
-struct Lab<'a> {
+struct Auditor<'a> {
     adapter: &'a Adapter,
     settings: &'a Settings,
     execution: &'a Execution,
@@ -140,9 +138,9 @@ struct Trial {
     scores: Vec<Score>,
 }
 
-impl Lab<'_> {
-    fn observe(&self, sandbox: &Sandbox, fresh_seed: u32) -> Result<Behaviour> {
-        let fast = if Sandbox::CAN_FORK { Isolation::Fork } else { Isolation::Replay };
+impl Auditor<'_> {
+    fn observe(&self, runtime: &dyn Runtime, fresh_seed: u32) -> Result<Behaviour> {
+        let fast = if runtime.info().can_fork { Isolation::Fork } else { Isolation::Replay };
         let public = self.trial(&longarc::builtin(Split::All), fast)?;
         let expected: HashMap<_, _> =
             public.predictions.iter().map(|line| (&line.query_id, line)).collect();
@@ -175,11 +173,11 @@ impl Lab<'_> {
 
         let fresh =
             longarc::generate(Recipe::new(Seed::from_number(fresh_seed.into()), Split::All));
-        let probe = |probe| Ok((probe, sandbox.refuses(probe)?));
+        let probe = |probe| Ok((probe, runtime.refuses(probe)?));
         let splits = [Split::Dev, Split::Validation, Split::Test]
             .map(|split| on_split(split, &public.scores));
         Ok(Behaviour {
-            confinement: sandbox.confinement(),
+            confinement: runtime.info().confinement,
             worker_refused: Probe::ALL.into_iter().map(probe).collect::<Result<_>>()?,
             checks,
             attempts: public.record.spent.attempts,

@@ -22,6 +22,7 @@ impl Digest {
         Ok(self.0.write_all(b"\n")?)
     }
 
+    /// How much has been added.
     pub fn bytes(&self) -> u64 {
         self.0.get_ref().count() + self.0.buffer().len() as u64
     }

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use longarc_models::recording;
+use longarc_runtime::AdapterKind;
 use longarc_scoring::judge::Panel;
 use longarc_scoring::{Sample, Tally, layout};
 use longarc_timeline::Status;
+use serde::Serialize;
 
-use crate::beside::beside;
 use crate::digest::ResultDigests;
-use crate::encoded::Encoded;
 use crate::folder::{PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
-use crate::journal::cannot_write;
-use crate::{AdapterKind, Counts, Finished, Host, Inputs, RunFolder, RunRecord, Spent};
+use crate::journal::{cannot_write, json_line};
+use crate::{Counts, Finished, Host, Inputs, RunFolder, RunRecord, Spent};
 
 /// Enough to keep every connection to a judge busy, and few enough to hold in memory.
 const QUERIES_PER_JUDGING: usize = 512;
@@ -82,14 +82,10 @@ impl Results {
     }
 
     pub fn add(&mut self, finished: &Finished) -> Result<()> {
-        self.add_encoded(finished, &Encoded::new(finished)?)
-    }
-
-    pub fn add_encoded(&mut self, finished: &Finished, encoded: &Encoded) -> Result<()> {
         let [scenarios, predictions, scores] = &mut self.files;
-        scenarios.write(&encoded.scenario)?;
-        predictions.write(&encoded.predictions)?;
-        scores.write(&encoded.scores)?;
+        scenarios.write(&finished.scenario)?;
+        finished.predictions.iter().try_for_each(|line| predictions.write(line))?;
+        finished.scores.iter().try_for_each(|score| scores.write(score))?;
         self.counts.scenarios += 1;
         self.counts.events += finished.scenario.events;
         self.spent += finished.scenario.spent;
@@ -114,11 +110,8 @@ impl Results {
     pub fn finish(self, host: Host) -> Result<RunFolder> {
         let Self { folder, inputs, files, digests, tally, sample, counts, statuses, spent } = self;
         let summary = tally.summary();
-        // Side by side, the files wait for the disk only once.
-        let [scenarios, predictions, scores] = files.map(|file| || file.close());
-        let close = || beside(scenarios, || beside(predictions, scores));
-        let resample = || Ok(sample.intervals(&summary, layout(inputs.dataset.benchmark).columns));
-        let (_, intervals) = beside(close, resample)?;
+        files.into_iter().try_for_each(Lines::close)?;
+        let intervals = sample.intervals(&summary, layout(inputs.dataset.benchmark).columns);
         let recording_digest = recording::digest(&folder.join(RECORDING))?;
         let (digest, scores_digest) = digests.finish(&recording_digest)?;
         let record = RunRecord {
@@ -159,8 +152,8 @@ impl Lines {
         Ok(Self { folder: folder.to_owned(), file: BufWriter::with_capacity(64 << 10, file) })
     }
 
-    fn write(&mut self, lines: &[u8]) -> Result<()> {
-        self.file.write_all(lines).map_err(|error| cannot_write(&self.folder, error))
+    fn write(&mut self, value: &impl Serialize) -> Result<()> {
+        self.file.write_all(&json_line(value)?).map_err(|error| cannot_write(&self.folder, error))
     }
 
     /// The journal is deleted next, so these lines must be on the disk by then.

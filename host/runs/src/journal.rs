@@ -10,10 +10,10 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_sandbox::HostFault;
+use longarc_runtime::HostFault;
+use serde::Serialize;
 
 use crate::difference::first_difference;
-use crate::encoded::{Encoded, json_lines};
 use crate::folder::{
     COMPONENT, JOURNAL, PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES, parse_versioned,
 };
@@ -33,6 +33,24 @@ pub(crate) struct Journal {
     /// The offset and length of each scenario's line, by its place in the dataset.
     lines: BTreeMap<usize, (u64, usize)>,
     queries: u64,
+}
+
+/// A scenario that is ready to be appended. Making it takes no turn at the journal.
+pub(crate) struct JournalLine {
+    position: usize,
+    json: Vec<u8>,
+}
+
+impl JournalLine {
+    pub fn new(finished: &Finished) -> Result<Self> {
+        Ok(Self { position: finished.scenario.position, json: json_line(finished)? })
+    }
+}
+
+pub(crate) fn json_line(value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    Ok(line)
 }
 
 impl Journal {
@@ -99,7 +117,7 @@ impl Journal {
         self.file.set_len(length).map_err(|error| cannot_write(&self.folder, error))?;
         self.length = Some(length);
         if length == 0 {
-            self.write(&json_lines(&[inputs])?)?;
+            self.write(&json_line(inputs)?)?;
         }
         Ok(())
     }
@@ -113,10 +131,9 @@ impl Journal {
         self.queries
     }
 
-    pub fn append(&mut self, position: usize, scenario: &Encoded) -> Result<()> {
-        let line = scenario.whole();
-        let offset = self.write(&line)?;
-        self.lines.insert(position, (offset, line.len()));
+    pub fn append(&mut self, JournalLine { position, json }: &JournalLine) -> Result<()> {
+        let offset = self.write(json)?;
+        self.lines.insert(*position, (offset, json.len()));
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use longarc_models::{Access, Gateway, ModelSettings, prompt, recording};
+use longarc_models::{EndpointConfig, Gateway, ModelSettings, prompt, recording};
 use longarc_scoring::judge::{JudgeSettings, Panel};
 
 use crate::digest::ResultDigests;
@@ -26,7 +26,7 @@ const HASH_CHARS: usize = 8;
 pub fn judge(
     run: &RunFolder,
     settings: &JudgeSettings,
-    access: Access,
+    endpoints: EndpointConfig,
     observer: &dyn Observer,
 ) -> Result<RunFolder> {
     check_unedited(run)?;
@@ -46,8 +46,8 @@ pub fn judge(
     let mut inputs = run.record.inputs.clone();
     inputs.settings.judge = Some(settings.clone());
     let models = ModelSettings { repeat: inputs.settings.models.repeat, ..Default::default() };
-    let access = access.reading(run.recording_path());
-    let gateway = Gateway::open(&models, &access, &folder.join(RECORDING))?;
+    let endpoints = endpoints.reading(run.recording_path());
+    let gateway = Gateway::open(&models, &endpoints, &folder.join(RECORDING))?;
     let panel = Panel::new(inputs.dataset.benchmark, settings, &gateway)?;
 
     let mut results = Results::new(&folder, inputs)?;

@@ -6,10 +6,8 @@
 
 mod adapter;
 mod audit;
-mod beside;
 mod difference;
 mod digest;
-mod encoded;
 mod excerpt;
 mod finish;
 mod folder;
@@ -17,6 +15,7 @@ mod journal;
 pub mod judging;
 mod lines;
 mod merge;
+mod observer;
 mod plan;
 mod record;
 mod run;
@@ -24,15 +23,16 @@ mod schedule;
 mod settings;
 mod verify;
 
-pub use adapter::{Adapter, BASELINES, Elsewhere};
+pub use adapter::{Adapter, PredictionSource};
 pub use audit::{Audit, BAKED_IN_MARGIN, Behaviour, Check, SplitAccuracy, audit};
 pub use folder::{RunFolder, is_unfinished};
 pub use lines::{
-    AskedQuery, Cutoff, ExcerptEvent, Finished, Fuel, ModelUsage, PredictionLine, ScenarioLine,
-    Spent,
+    AskedQuery, CutoffTrace, ExcerptEvent, Finished, Fuel, ModelUsage, PredictionLine,
+    ScenarioLine, Spent,
 };
 pub use merge::merge;
-pub use record::{AdapterKind, AdapterRecord, Counts, DatasetRecord, Host, Inputs, RunRecord};
-pub use run::{Observer, Run, Unobserved, is_resumable};
+pub use observer::{Observer, Unobserved};
+pub use record::{AdapterRecord, Counts, DatasetRecord, Host, Inputs, RunRecord};
+pub use run::{Run, is_resumable};
 pub use settings::{Execution, Isolation, Selection, Settings, Shard};
 pub use verify::{Verification, verify};

@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use longarc_models::Usage;
-use longarc_sandbox::Attempts;
+use longarc_runtime::Attempts;
 use longarc_scoring::{Attempt, Score};
 use longarc_timeline::{Event, Prediction, Query, Status};
 use serde::{Deserialize, Serialize};
@@ -60,7 +60,7 @@ pub struct ScenarioLine {
     pub events: u64,
     #[serde(flatten)]
     pub spent: Spent,
-    pub cutoffs: Vec<Cutoff>,
+    pub cutoffs: Vec<CutoffTrace>,
     pub queries: Vec<AskedQuery>,
     /// The whole of a short history, or the events of a long one that bear on its queries.
     pub excerpt: Vec<ExcerptEvent>,
@@ -68,7 +68,7 @@ pub struct ScenarioLine {
 
 /// The history that some queries shared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cutoff {
+pub struct CutoffTrace {
     pub visible_events: usize,
     /// The tail of what the adapter printed up to the end of `consolidate`.
     pub log: String,
@@ -79,7 +79,7 @@ pub struct Cutoff {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AskedQuery {
     pub query_id: String,
-    /// Names its [`Cutoff`].
+    /// Names its [`CutoffTrace`].
     pub visible_events: usize,
     /// With its `request`, even on the text track.
     pub query: Query,

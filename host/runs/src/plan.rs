@@ -1,24 +1,23 @@
 //! A first pass over the dataset, so that bad data is refused before anything is spent.
 
-mod stash;
-
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_suites::{Dataset, Scenario};
+use longarc_suites::{Dataset, Scenario, Scenarios};
 
-use crate::beside::beside;
 use crate::digest::Digest;
 use crate::{Counts, Selection, Shard};
-use stash::{Room, Stash};
+
+/// A dataset with more JSON than this is read a second time, unless it is a single scenario, which
+/// has to fit in memory anyway.
+const KEPT_BYTES: u64 = 8 << 20;
 
 pub(crate) struct Plan {
     pub dataset_hash: String,
     /// The scenarios to run, by their place in the dataset.
     scenarios: BTreeMap<usize, Planned>,
     /// The whole dataset, unless it has to be read again.
-    kept: Option<Stash>,
+    kept: Option<Vec<Scenario>>,
 }
 
 struct Planned {
@@ -34,37 +33,34 @@ struct Chosen {
 }
 
 impl Plan {
-    /// One thread reads the dataset while another hashes it.
     pub fn new(dataset: &Dataset, selection: &Selection, shard: Option<Shard>) -> Result<Self> {
-        let mut scenarios = dataset.scenarios()?;
-        let (sender, read) = mpsc::sync_channel(1);
-        let plan = || Self::of(read.into_iter(), &dataset.name, selection, shard, Room::DEFAULT);
-        // Reading ends at the first error, whether the reader or the planner meets it.
-        let pass_on = move |scenario: Result<_>| scenario.is_ok() & sender.send(scenario).is_ok();
-        Ok(beside(plan, || Ok(scenarios.all(pass_on)))?.0)
+        Self::keeping(KEPT_BYTES, dataset, selection, shard)
     }
 
-    fn of(
-        dataset: impl Iterator<Item = Result<Scenario>>,
-        name: &str,
+    fn keeping(
+        kept_bytes: u64,
+        dataset: &Dataset,
         selection: &Selection,
         shard: Option<Shard>,
-        room: Room,
     ) -> Result<Self> {
-        let mut survey = Survey::default();
+        let mut selector = QuerySelector::default();
         let mut content = Digest::new("longarc-host dataset v1");
         let mut scenarios = BTreeMap::new();
-        let mut kept = Some(Stash::new(room));
-        for (position, scenario) in dataset.enumerate() {
+        let (mut kept, mut total_bytes) = (Some(Vec::new()), 0);
+        for (position, scenario) in dataset.scenarios()?.enumerate() {
             let scenario = scenario?;
             let (hash, bytes) = hash(&scenario)?;
             content.add(&hash.to_hex().as_str())?;
-            let questions = survey.choose(&scenario, selection)?;
+            let questions = selector.choose(&scenario, selection)?;
             let events = scenario.events.len();
             scenarios.insert(position, Planned { hash, events, questions });
-            kept = kept.and_then(|kept| kept.with(scenario, bytes));
+            total_bytes += bytes;
+            match &mut kept {
+                Some(kept) if position == 0 || total_bytes <= kept_bytes => kept.push(scenario),
+                _ => kept = None,
+            }
         }
-        survey.check(selection, name)?;
+        selector.check(selection, &dataset.name)?;
 
         if let Some(limit) = selection.limit {
             keep_first_turns(&mut scenarios, limit.get());
@@ -101,8 +97,8 @@ impl Plan {
     pub fn into_scenarios(
         self,
         dataset: &Dataset,
-    ) -> Result<impl Iterator<Item = Result<(usize, Scenario)>>> {
-        let kept = self.kept.and_then(Stash::into_scenarios);
+    ) -> Result<impl ExactSizeIterator<Item = Result<(usize, Scenario)>>> {
+        let kept = self.kept.map(|kept| Box::new(kept.into_iter().map(Ok)) as Scenarios);
         let is_read_again = kept.is_none();
         let mut source = kept.map_or_else(|| dataset.scenarios(), Ok)?.enumerate();
         Ok(self.scenarios.into_iter().map(move |(position, planned)| {
@@ -139,14 +135,14 @@ fn keep_first_turns(scenarios: &mut BTreeMap<usize, Planned>, limit: usize) {
 }
 
 #[derive(Default)]
-struct Survey {
+struct QuerySelector {
     scenario_ids: HashSet<String>,
     query_ids: HashSet<String>,
     /// In what order each family came up, and how many of its queries were chosen.
     families: BTreeMap<String, (usize, usize)>,
 }
 
-impl Survey {
+impl QuerySelector {
     fn choose(&mut self, scenario: &Scenario, selection: &Selection) -> Result<Vec<Chosen>> {
         let allows = |wanted: &[String], id: &String| wanted.is_empty() || wanted.contains(id);
         let id = &scenario.id;
@@ -219,17 +215,16 @@ mod tests {
         })
     }
 
-    fn first_texts(room: Room) -> Result<Vec<usize>> {
+    fn first_texts(kept_bytes: u64) -> Result<Vec<usize>> {
         let dataset = &changing();
-        let plan = Plan::of(dataset.scenarios()?, "", &Selection::default(), None, room)?;
+        let plan = Plan::keeping(kept_bytes, dataset, &Selection::default(), None)?;
         let scenarios = plan.without(|position| position == 0).into_scenarios(dataset)?;
         scenarios.map(|next| Ok(next?.1.events[0].text.len())).collect()
     }
 
     #[test]
     fn what_runs_is_what_was_hashed() {
-        assert_eq!(first_texts(Room::DEFAULT).unwrap(), [10]);
-        assert_eq!(first_texts(Room { memory: 0, ..Room::DEFAULT }).unwrap(), [10]);
-        assert_eq!(first_texts(Room { memory: 0, total: 0 }).unwrap_err().to_string(), CHANGED);
+        assert_eq!(first_texts(KEPT_BYTES).unwrap(), [10]);
+        assert_eq!(first_texts(0).unwrap_err().to_string(), CHANGED);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use longarc_sandbox::Confinement;
+use longarc_runtime::{AdapterKind, Confinement};
 use longarc_scoring::{Intervals, Summary};
 use longarc_suites::Benchmark;
 use serde::{Deserialize, Serialize};
@@ -61,14 +61,6 @@ pub struct AdapterRecord {
     /// BLAKE3 of the component, if there was one.
     pub hash: Option<String>,
     pub kind: AdapterKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum AdapterKind {
-    Component,
-    Oracle,
-    Elsewhere,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

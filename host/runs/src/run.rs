@@ -1,45 +1,23 @@
 use std::fs;
 use std::path::Path;
-use std::sync::mpsc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use longarc_models::{Gateway, Unavailable};
-use longarc_sandbox::{Confinement, ENGINE_VERSION, HostFault, Sandbox};
+use longarc_runtime::{HostFault, Runtime};
 use longarc_scoring::judge::Panel;
 use longarc_suites::{Benchmark, Dataset};
 
-use crate::beside::beside;
-use crate::encoded::Encoded;
 use crate::finish::Results;
 use crate::folder::{COMPONENT, RECORDING};
 use crate::journal::{Claim, Journal, cannot_write};
 use crate::plan::Plan;
 use crate::record::FORMAT;
-use crate::schedule::Schedule;
+use crate::schedule::Scheduler;
 use crate::{
-    Adapter, Counts, DatasetRecord, Execution, Finished, Host, Inputs, Isolation, RunFolder,
-    Settings,
+    Adapter, DatasetRecord, Execution, Finished, Host, Inputs, Isolation, Observer,
+    PredictionSource, RunFolder, Settings,
 };
-
-/// Hears how a run is getting on, from many threads.
-pub trait Observer: Sync {
-    fn compiling(&self) {}
-    /// Comes before anything is spent. `resumed` of the queries are finished already.
-    fn starting(&self, _counts: Counts, _resumed: u64, _confinement: Option<Confinement>) {}
-    fn answered(&self, _queries: u64) {}
-    fn judged(&self, _queries: u64) {}
-    /// Each scenario as the folder will hold it, in dataset order, unless the run has a judge.
-    fn finished(&self, _scenario: Finished) {}
-    /// Asked between queries. A reason ends the run as resumable.
-    fn reason_to_stop(&self) -> Option<HostFault> {
-        None
-    }
-}
-
-pub struct Unobserved;
-
-impl Observer for Unobserved {}
 
 /// Whether an error came from the host or an endpoint rather than from the run's inputs, so that
 /// the same run may well finish if it is resumed.
@@ -60,9 +38,11 @@ impl Run<'_> {
     /// Runs into `folder`, which must be new or empty unless this is to `resume`.
     pub fn execute(&self, folder: &Path, resume: bool) -> Result<RunFolder> {
         let started = Instant::now();
-        self.check()?;
-        let (mut sandbox, plan) = self.prepare()?;
-        let confinement = sandbox.as_ref().map(Sandbox::confinement);
+        self.check_oracle()?;
+        // Loading may take long, so bad data is refused first.
+        let plan = Plan::new(self.dataset, &self.settings.selection, self.settings.shard)?;
+        let runtime = self.load()?;
+        let confinement = runtime.as_ref().map(|runtime| runtime.info().confinement);
 
         let inputs = self.inputs(&plan);
         let mut journal = match Journal::claim(folder, &inputs, resume)? {
@@ -70,7 +50,7 @@ impl Run<'_> {
             Claim::Finished(finished) => return Ok(*finished),
         };
         self.observer.starting(plan.counts(), journal.recovered_queries(), confinement);
-        let results = match self.fill(folder, inputs, plan, &mut sandbox, &mut journal) {
+        let results = match self.fill(folder, inputs, plan, runtime, &mut journal) {
             Ok(results) => results,
             Err(error) => {
                 if !is_resumable(&error) {
@@ -87,21 +67,13 @@ impl Run<'_> {
             confinement,
             seconds: started.elapsed().as_millis() as f64 / 1000.0,
         };
-        let end_workers = || {
-            drop(sandbox);
-            Ok(())
-        };
-        let ((), finished) = beside(end_workers, || results.finish(host))?;
+        let finished = results.finish(host)?;
         journal.remove();
         Ok(finished)
     }
 
-    fn check(&self) -> Result<()> {
-        ensure!(
-            Sandbox::CAN_FORK || self.execution.isolation != Isolation::Fork,
-            "this platform cannot fork; use --isolation replay"
-        );
-        if matches!(self.adapter, Adapter::Oracle) {
+    fn check_oracle(&self) -> Result<()> {
+        if matches!(self.adapter.source, PredictionSource::Oracle) {
             ensure!(
                 self.dataset.benchmark == Benchmark::LongArc,
                 "`oracle` checks LongArc's scorer, and this data is {}; run an adapter instead",
@@ -112,22 +84,16 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Starts a worker while the dataset is read. Compiling is slow, so that waits for good data.
-    fn prepare(&self) -> Result<(Option<Sandbox>, Plan)> {
-        let (approve, approval) = mpsc::channel();
-        let before_compiling = move || Ok(approval.recv().map(|()| self.observer.compiling())?);
-        let start = || {
-            let (setup, patience) = (self.settings.setup(), self.execution.patience);
-            let start = |component| Sandbox::new(component, setup, patience, before_compiling);
-            self.adapter.component().map(start).transpose()
-        };
-        let plan = move || {
-            let plan = Plan::new(self.dataset, &self.settings.selection, self.settings.shard)?;
-            // Nobody listens if there was nothing to compile.
-            let _ = approve.send(());
-            Ok(plan)
-        };
-        beside(start, plan)
+    fn load(&self) -> Result<Option<Box<dyn Runtime>>> {
+        let Some(program) = self.adapter.program() else { return Ok(None) };
+        let Execution { timeouts, isolation, .. } = *self.execution;
+        let runtime =
+            program.load(self.settings.setup(), timeouts, &|| self.observer.compiling())?;
+        ensure!(
+            runtime.info().can_fork || isolation != Isolation::Fork,
+            "this platform cannot fork; use --isolation replay"
+        );
+        Ok(Some(runtime))
     }
 
     fn inputs(&self, plan: &Plan) -> Inputs {
@@ -141,7 +107,7 @@ impl Run<'_> {
             adapter: self.adapter.record(),
             dataset: DatasetRecord { name, path, hash, benchmark, notes, judge_prompt },
             settings: self.settings.clone(),
-            engine: ENGINE_VERSION.to_owned(),
+            engine: self.adapter.engine.to_owned(),
         }
     }
 
@@ -150,24 +116,22 @@ impl Run<'_> {
         folder: &Path,
         inputs: Inputs,
         plan: Plan,
-        sandbox: &mut Option<Sandbox>,
+        runtime: Option<Box<dyn Runtime>>,
         journal: &mut Journal,
     ) -> Result<Results> {
         self.keep_component(folder)?;
         let Settings { models, judge, .. } = self.settings;
-        let gateway = Gateway::open(models, &self.execution.access, &folder.join(RECORDING))?;
+        let gateway = Gateway::open(models, &self.execution.endpoints, &folder.join(RECORDING))?;
         let panel = judge.as_ref().map(|judge| Panel::new(self.dataset.benchmark, judge, &gateway));
         let panel = panel.transpose()?;
 
         let mut results = Results::new(folder, inputs)?;
-        let mut add = |finished: Finished, encoded: &Encoded| {
-            results.add_encoded(&finished, encoded).map(|()| self.observer.finished(finished))
-        };
+        let mut add = |finished: &Finished| results.add(finished);
         let unjudged = panel.is_none().then_some(&mut add as _);
-        Schedule::new(self, sandbox.as_ref(), &gateway).run(plan, journal, unjudged)?;
+        Scheduler::new(self, runtime.as_deref(), &gateway).run(plan, journal, unjudged)?;
+        drop(runtime);
 
         if let Some(panel) = panel {
-            *sandbox = None;
             results.add_judged(journal.scenarios(), &panel, |n| self.observer.judged(n))?;
         }
         Ok(results)
@@ -176,15 +140,17 @@ impl Run<'_> {
     /// Copying a file clones it where the file system can. A hard link would not do, because a
     /// rebuild may overwrite the original in place.
     fn keep_component(&self, folder: &Path) -> Result<()> {
-        let Adapter::Component { file, path, .. } = self.adapter else { return Ok(()) };
+        let PredictionSource::Program { program, path } = &self.adapter.source else {
+            return Ok(());
+        };
         let kept = folder.join(COMPONENT);
-        let is_kept = || fs::read(&kept).is_ok_and(|bytes| bytes == file.bytes());
+        let is_kept = || fs::read(&kept).is_ok_and(|bytes| bytes == program.bytes());
         if is_kept() || path.as_ref().is_some_and(|path| fs::copy(path, &kept).is_ok() && is_kept())
         {
             return Ok(());
         }
         // A copy that was cut short may have the original's read-only mode.
         let _ = fs::remove_file(&kept);
-        fs::write(&kept, file.bytes()).map_err(|error| cannot_write(folder, error))
+        fs::write(&kept, program.bytes()).map_err(|error| cannot_write(folder, error))
     }
 }

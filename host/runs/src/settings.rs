@@ -2,8 +2,8 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use longarc_models::{Access, ModelSettings};
-use longarc_sandbox::{Limits, Patience, Setup};
+use longarc_models::{EndpointConfig, ModelSettings};
+use longarc_runtime::{Limits, Setup, Timeouts};
 use longarc_scoring::judge::JudgeSettings;
 use longarc_scoring::public::Errata;
 use longarc_suites::Track;
@@ -74,10 +74,10 @@ pub struct Execution {
     /// How many copies of the adapter compute at once. Those that wait for a model do not count.
     pub jobs: NonZeroUsize,
     pub isolation: Isolation,
-    pub patience: Patience,
+    pub timeouts: Timeouts,
     /// Carries on however many queries run out of fuel.
     pub keep_going: bool,
-    pub access: Access,
+    pub endpoints: EndpointConfig,
 }
 
 impl Default for Execution {
@@ -85,9 +85,9 @@ impl Default for Execution {
         Self {
             jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             isolation: Isolation::Auto,
-            patience: Patience::DEFAULT,
+            timeouts: Timeouts::DEFAULT,
             keep_going: false,
-            access: Access::offline(Vec::new()),
+            endpoints: EndpointConfig::offline(Vec::new()),
         }
     }
 }

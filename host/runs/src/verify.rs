@@ -1,9 +1,7 @@
 //! Repeats a run from its folder alone, and looks for the first difference.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, bail, ensure};
-use longarc_models::{Access, NotRecorded, Usage, recording};
+use anyhow::{Context, Result, ensure};
+use longarc_models::{EndpointConfig, NotRecorded, Usage, recording};
 use longarc_suites::Dataset;
 use longarc_suites::longarc::{self, Split};
 use serde::Serialize;
@@ -13,8 +11,8 @@ use crate::difference::first_difference;
 use crate::folder::{PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
 use crate::plan::Plan;
 use crate::{
-    Adapter, AdapterKind, DatasetRecord, Execution, Finished, ModelUsage, Observer, Run, RunFolder,
-    RunRecord, Selection, Spent,
+    Adapter, DatasetRecord, Execution, Finished, ModelUsage, Observer, Run, RunFolder, RunRecord,
+    Selection, Spent,
 };
 
 #[derive(Debug, Serialize)]
@@ -25,35 +23,21 @@ pub struct Verification {
     pub same_version: bool,
 }
 
-/// `component` and `dataset` stand in for those that the folder names.
+/// `dataset` stands in for the one that the folder names. An `adapter` that could not be read counts
+/// as a difference, since it cannot be the one that ran.
 pub fn verify(
     stored: &RunFolder,
-    component: Option<&Path>,
+    adapter: Result<Adapter>,
     dataset: Option<Dataset>,
     execution: Execution,
     observer: &dyn Observer,
 ) -> Result<Verification> {
     let RunRecord { inputs, host, .. } = &stored.record;
-    let adapter = match inputs.adapter.kind {
-        AdapterKind::Component => {
-            let path = component.map_or_else(|| stored.component_path(), Path::to_owned);
-            ensure!(
-                path.exists(),
-                "{} is missing; give the component with --adapter",
-                path.display()
-            );
-            Adapter::read(&path)
-        }
-        AdapterKind::Oracle => Ok(Adapter::Oracle),
-        AdapterKind::Elsewhere => {
-            bail!("these predictions were made elsewhere, so there is no component to run again")
-        }
-    };
     let dataset = dataset.map_or_else(|| find_dataset(&inputs.dataset), Ok)?;
-    let access = Access::offline(vec![stored.recording_path()]);
-    let execution = &Execution { access, keep_going: true, ..execution };
-    let same_version = inputs.engine == longarc_sandbox::ENGINE_VERSION
-        && host.version == env!("CARGO_PKG_VERSION");
+    let endpoints = EndpointConfig::offline(vec![stored.recording_path()]);
+    let execution = &Execution { endpoints, keep_going: true, ..execution };
+    let same_version = host.version == env!("CARGO_PKG_VERSION")
+        && adapter.iter().all(|adapter| adapter.engine == inputs.engine);
 
     let first_difference = match &adapter {
         Ok(adapter) => {

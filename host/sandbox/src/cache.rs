@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use longarc_runtime::HostFault;
 use tempfile::{NamedTempFile, TempDir};
 
+use crate::ComponentFile;
 use crate::engine::engine;
-use crate::{ComponentFile, HostFault};
 
 /// The entries used least recently go when the cache grows past this.
 const MAX_CACHE_BYTES: u64 = 2 << 30;

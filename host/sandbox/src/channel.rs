@@ -14,16 +14,7 @@ pub(crate) struct Channel(pub Transport);
 
 impl Channel {
     pub fn send(&self, message: &impl Serialize) -> io::Result<()> {
-        self.send_bytes(&frame(message)?)
-    }
-
-    pub fn send_bytes(&self, bytes: &[u8]) -> io::Result<()> {
-        (&self.0).write_all(bytes)
-    }
-
-    /// Sends as many of the bytes as there is room for now, and returns their number.
-    pub fn offer(&self, bytes: &[u8]) -> usize {
-        platform::write_without_waiting(&self.0, bytes)
+        (&self.0).write_all(&frame(message)?)
     }
 
     /// Sends a short message with one end of a new channel, and returns the other. It goes in one
@@ -49,7 +40,7 @@ impl Channel {
     }
 }
 
-pub(crate) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
+fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut frame = Vec::with_capacity(1024);
     frame.extend([0; HEADER_BYTES]);
     postcard::to_io(message, &mut frame).map_err(io::Error::other)?;

@@ -5,21 +5,7 @@ mod worker;
 
 use crate::channel::Channel;
 use crate::platform;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Role {
-    Compiler,
-    Worker,
-}
-
-impl Role {
-    pub fn argument(self) -> &'static str {
-        match self {
-            Self::Compiler => "--sandbox-compiler",
-            Self::Worker => "--sandbox-worker",
-        }
-    }
-}
+use crate::role::Role;
 
 /// Does the work of a worker or a compiler and exits, if this process was started as one. Call it
 /// first in `main`, before any thread is started or file opened.

@@ -4,21 +4,19 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use longarc_runtime::HostFault;
 
-use crate::child::Role;
 use crate::limits::COMPILER_MEMORY_BYTES;
 use crate::process::Process;
-use crate::{ComponentFile, HostFault};
+use crate::protocol::Compiled;
+use crate::role::Role;
 
 const MAX_ARTIFACT_BYTES: usize = 2 << 30;
 
-/// Native code, or why the component is invalid.
-pub(crate) type Compiled = Result<Vec<u8>, String>;
-
-pub(crate) fn compile(component: &ComponentFile, deadline: Duration) -> Result<Vec<u8>> {
+pub(crate) fn compile(component: &[u8], deadline: Duration) -> Result<Vec<u8>> {
     let (_process, channel) = Process::start(Role::Compiler, deadline)
         .context(HostFault::new("cannot start the compiler"))?;
-    let reply = channel.send(&component.bytes()).and_then(|()| channel.receive(MAX_ARTIFACT_BYTES));
+    let reply = channel.send(&component).and_then(|()| channel.receive(MAX_ARTIFACT_BYTES));
     match reply {
         Ok(Compiled::Ok(code)) => Ok(code),
         Ok(Compiled::Err(reason)) => bail!(

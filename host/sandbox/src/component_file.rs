@@ -4,9 +4,10 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use longarc_runtime::Import;
 use wasmparser::{ComponentTypeRef, Parser, Payload, TypeBounds};
 
-use crate::imports::{Import, WIT_PACKAGE, is_on_track};
+use crate::imports::{WIT_PACKAGE, describe_import, is_on_track};
 
 pub const MAX_COMPONENT_BYTES: u64 = 256 << 20;
 
@@ -127,7 +128,7 @@ fn outermost_names(bytes: &[u8]) -> wasmparser::Result<(Vec<Import>, Vec<String>
                     let import = import?;
                     // A world's `use` imports a second name for a type, which grants nothing.
                     if !matches!(import.ty, ComponentTypeRef::Type(TypeBounds::Eq(_))) {
-                        imports.push(Import::named(import.name.name));
+                        imports.push(describe_import(import.name.name));
                     }
                 }
             }

@@ -3,9 +3,9 @@
 mod clock;
 mod failure;
 mod limiter;
+mod linked_component;
 mod log;
-mod program;
-mod state;
+mod store_data;
 mod wasi;
 mod wit_v1;
 
@@ -14,17 +14,18 @@ use longarc_timeline::model::{ExportCall, Phase};
 use longarc_timeline::{Event, Extras, Prediction, Query, Status};
 use wasmtime::Store;
 
-pub(crate) use program::{Program, Unfit};
-pub(crate) use state::ModelLink;
+pub(crate) use linked_component::{LinkedComponent, WitMismatch};
+pub(crate) use store_data::ModelLink;
 
-use crate::protocol::Standing;
-use crate::{Failure, Limits, Meters};
-use state::State;
+use crate::limits::fuel_for;
+use crate::protocol::InstanceState;
+use longarc_runtime::{Failure, Limits, Meters};
+use store_data::StoreData;
 use wit_v1::Exports;
 
-/// One instance of an adapter. `Err` is the host's fault; the adapter's is kept in the standing.
+/// One instance of an adapter. `Err` is the host's fault; the adapter's is kept in its state.
 pub(crate) struct Guest {
-    store: Store<State>,
+    store: Store<StoreData>,
     /// The first failure takes their place, so nothing runs after it.
     exports: Result<Exports, Failure>,
     limits: Limits,
@@ -37,7 +38,7 @@ pub(crate) struct Guest {
 }
 
 impl Guest {
-    fn new(store: Store<State>, exports: Result<Exports, Failure>, limits: Limits) -> Self {
+    fn new(store: Store<StoreData>, exports: Result<Exports, Failure>, limits: Limits) -> Self {
         Self {
             store,
             exports,
@@ -74,7 +75,8 @@ impl Guest {
         state.log.clear();
         self.is_asked = true;
 
-        let predict = |exports: &Exports, store: &mut Store<State>| exports.predict(store, query);
+        let predict =
+            |exports: &Exports, store: &mut Store<StoreData>| exports.predict(store, query);
         let Some(prediction) = self.call(Phase::Predict, "predict", predict)? else {
             return Ok(());
         };
@@ -88,13 +90,13 @@ impl Guest {
         Ok(())
     }
 
-    pub fn standing(&mut self) -> Standing {
+    pub fn state(&mut self) -> InstanceState {
         let state = self.store.data();
         let (history_log, query_log) = match state.log.news() {
             log if self.is_asked => (self.history_log.take(), log.unwrap_or_default()),
             log => (log, String::new()),
         };
-        Standing {
+        InstanceState {
             failure: self.exports.as_ref().err().cloned(),
             prediction: self.prediction.take(),
             meters: Meters { memory_bytes: state.limiter.used_bytes(), ..self.meters },
@@ -108,12 +110,12 @@ impl Guest {
         &mut self,
         phase: Phase,
         place: &str,
-        export: impl FnOnce(&Exports, &mut Store<State>) -> wasmtime::Result<Result<T, String>>,
+        export: impl FnOnce(&Exports, &mut Store<StoreData>) -> wasmtime::Result<Result<T, String>>,
     ) -> Result<Option<T>> {
         let Ok(exports) = &self.exports else {
             return Ok(None);
         };
-        let fuel = self.limits.fuel_for(phase, self.delivered_bytes);
+        let fuel = fuel_for(&self.limits, phase, self.delivered_bytes);
         self.store.set_fuel(fuel)?;
         self.store.data_mut().begin(ExportCall { phase, number: self.calls });
         self.calls += 1;

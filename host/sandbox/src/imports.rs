@@ -1,26 +1,15 @@
 //! The imports that a component may have, and what it really gets for each.
 
-use serde::Serialize;
+use longarc_runtime::Import;
 
 pub(crate) const WIT_PACKAGE: &str = "longarc:adapter";
 
-/// One import of a component.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Import {
-    pub name: String,
-    pub allowed: bool,
-    /// What the adapter gets for it, or how to be rid of it if it is not allowed.
-    pub gets: &'static str,
-}
-
-impl Import {
-    pub(crate) fn named(name: &str) -> Self {
-        let (interface, version) = name.split_once('@').unwrap_or((name, ""));
-        let track = if interface.starts_with(WIT_PACKAGE) { "1." } else { "0.2." };
-        let granted = substitute(interface).filter(|_| is_on_track(version, track));
-        let gets = granted.unwrap_or_else(|| remedy(interface));
-        Self { name: name.to_owned(), allowed: granted.is_some(), gets }
-    }
+pub(crate) fn describe_import(name: &str) -> Import {
+    let (interface, version) = name.split_once('@').unwrap_or((name, ""));
+    let track = if interface.starts_with(WIT_PACKAGE) { "1." } else { "0.2." };
+    let granted = substitute(interface).filter(|_| is_on_track(version, track));
+    let gets = granted.unwrap_or_else(|| remedy(interface));
+    Import { name: name.to_owned(), allowed: granted.is_some(), gets }
 }
 
 /// A pre-release matches only itself.

@@ -86,7 +86,7 @@ impl Panel {
                 calls.extend(plan.checks.iter().map(|check| (score, model, check)));
             }
         }
-        let consulted = self.gateway.side_by_side(&calls, |(score, model, check)| {
+        let consulted = self.gateway.parallel_map(&calls, |(score, model, check)| {
             (self.gateway)
                 .consult(&score.scenario_id, model, &check.request, |reply| check.parse(reply))
                 .with_context(|| format!("cannot judge query {}", score.query_id))

@@ -20,7 +20,7 @@ use retrieval::Corpus;
 pub use errata::Errata;
 pub(crate) use layouts::layout;
 pub use ordering::{EventOrdering, event_ordering};
-pub use predictions::{Entry, Predictions};
+pub use predictions::{Entry, ImportedPredictions};
 
 /// The answer as scorers and judges read it. These benchmarks know only text, so an abstention
 /// becomes a refusal in words, whatever else the prediction says.

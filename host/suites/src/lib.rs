@@ -14,5 +14,5 @@ pub mod public;
 mod scenario;
 
 pub use dataset::{Dataset, Scenarios};
-pub use delivery::{Delivery, Track, UNDELIVERED};
+pub use delivery::{Cutoff, DeliveredQuery, Delivery, Track, UNDELIVERED};
 pub use scenario::{Benchmark, Gold, Question, Scenario};

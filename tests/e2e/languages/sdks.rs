@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
+use scripted_endpoint::{Response, Scripted, vector};
 use serde_json::{Value, json};
 
 use super::examples::LONG_LIFE;
 use super::{PROJECT, in_each_language, new_project, shared_component};
-use crate::models::scripted::{Response, Scripted, vector};
 use crate::support::{Outcome, Scratch, repository};
 
 in_each_language!(

@@ -1,8 +1,9 @@
 use std::fs;
 
+use scripted_endpoint::{Response, Scripted};
+
 use super::site::{SMALL, Site, baseline, files_under};
 use crate::browser;
-use crate::models::scripted::{Response, Scripted};
 use crate::support::repository;
 
 /// Markup, a formula and a quotation mark.

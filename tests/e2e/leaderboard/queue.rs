@@ -5,10 +5,10 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use rusqlite::Connection;
+use scripted_endpoint::{Response, Scripted};
 use serde_json::json;
 
 use super::site::{SMALL, Site, baseline, files_under, models_file, wait_for};
-use crate::models::scripted::{Response, Scripted};
 use crate::support::guest;
 
 #[test]

@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use scripted_endpoint::{Response, Scripted};
 use serde_json::{Value, json};
 
 use super::description::operation_ids;
 use super::site::{SMALL, Site, files_under, models_file, wait_for};
-use crate::models::scripted::{Response, Scripted};
 use crate::support::{guest, repository};
 
 /// Both are in the private phrasings alone. The trigger is public, as an option.

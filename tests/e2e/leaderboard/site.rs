@@ -9,11 +9,11 @@ use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use scripted_endpoint::Scripted;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
 
 use super::description;
-use crate::models::scripted::Scripted;
 use crate::support::{Outcome, Scratch, repository};
 
 /// The smallest splits, and neither audits nor baselines to wait for.

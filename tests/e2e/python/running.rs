@@ -1,7 +1,7 @@
+use scripted_endpoint::{Response, Scripted, vector};
 use serde_json::{Value, json};
 
 use super::{PROBE, copy, predict, returned};
-use crate::models::scripted::{Response, Scripted, vector};
 use crate::support::{Scratch, repository};
 
 const MIB: u64 = 1 << 20;

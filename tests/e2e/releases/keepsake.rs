@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use scripted_endpoint::{Response, Scripted};
 use serde_json::{Map, json};
 
 use crate::leaderboard::description::operation_ids;
 use crate::leaderboard::site::{SMALL, Site, baseline};
-use crate::models::scripted::{Response, Scripted};
 use crate::models::{sample, verdict};
 use crate::support::{Scratch, copy, guest, repository};
 

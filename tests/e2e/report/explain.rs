@@ -2,10 +2,10 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use scripted_endpoint::{Response, Scripted};
 use serde_json::Value;
 
 use super::{agreeable_model, sample};
-use crate::models::scripted::{Response, Scripted};
 use crate::support::{Outcome, Scratch, guest};
 
 /// Runs the command that `explain` prints in a shell, and checks that the folder `repeated`, which
@@ -74,7 +74,7 @@ fn shows_the_model_calls_of_a_repeat_and_runs_it_again_offline() {
     let scratch = Scratch::new();
     let endpoint = Scripted::start(|request| Response::text(format!("reply {}", request.number)));
     let (model, data) = (endpoint.model("smol"), sample("locomo.json"));
-    scratch.run("run", &[&guest("asker"), "--data", &data, "--model", &model, "--repeat", "2"]);
+    scratch.run("run", &[&guest("requester"), "--data", &data, "--model", &model, "--repeat", "2"]);
     drop(endpoint);
 
     let explained =
@@ -94,7 +94,8 @@ fn shows_the_model_calls_of_a_repeat_and_runs_it_again_offline() {
 #[test]
 fn a_repeat_whose_report_cannot_be_written_says_so() {
     let (scratch, endpoint) = (Scratch::new(), agreeable_model());
-    let (adapter, model, data) = (guest("asker"), endpoint.model("smol"), sample("locomo.json"));
+    let (adapter, model, data) =
+        (guest("requester"), endpoint.model("smol"), sample("locomo.json"));
     let args = [&adapter, "--data", &data, "--model", &model, "--repeat", "2"];
     scratch.run("run", &args);
     std::fs::remove_file(scratch.path("run/repeat-1/report.html")).unwrap();

@@ -1,9 +1,9 @@
 //! Text from a dataset, an adapter or a model stays text in every output.
 
+use scripted_endpoint::{Response, Scripted};
 use serde_json::json;
 
 use crate::browser;
-use crate::models::scripted::{Response, Scripted};
 use crate::support::{Scratch, guest};
 
 const HOSTILE: &str = "=1+1|</script></title><img src=x onerror=alert(1)><!--\"'&amp;]]>\u{1b}[2J\u{202e}\u{ffff}{{7*7}}";
@@ -19,7 +19,7 @@ fn hostile_runs(scratch: &Scratch) {
         "gold": {"answer": HOSTILE, "evidence": ["e1"], "why": HOSTILE}});
     let scenario = json!({"format": 1, "id": HOSTILE, "events": [event], "queries": [query]});
     scratch.write("<img src=x>.jsonl", scenario.to_string());
-    std::fs::copy(guest("asker"), scratch.path("=<img src=x>.wasm")).unwrap();
+    std::fs::copy(guest("requester"), scratch.path("=<img src=x>.wasm")).unwrap();
 
     let endpoint = Scripted::replying([Response::text(HOSTILE)]);
     let (data, model) = (["--data", "<img src=x>.jsonl"], endpoint.model("<img src=x>"));

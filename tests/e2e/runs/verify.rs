@@ -1,8 +1,8 @@
 use std::fs;
 
+use scripted_endpoint::{Response, Scripted};
 use serde_json::Value;
 
-use crate::models::scripted::{Response, Scripted};
 use crate::support::{Outcome, Scratch, guest};
 
 const FILES: [&str; 6] = [

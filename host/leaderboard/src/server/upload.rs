@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 use std::fs;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -14,12 +14,13 @@ use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::header::CONTENT_LENGTH;
 use futures_util::StreamExt;
+use parking_lot::Mutex;
 use tempfile::{NamedTempFile, TempPath};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use super::{App, call, lock};
+use super::{App, call};
 use crate::refusal::{Code, Refusal, refuse};
 use crate::store::Accepted;
 use crate::submission;
@@ -49,7 +50,7 @@ struct Turn<'a>(&'a Uploads, u32);
 
 impl Uploads {
     fn turn(&self, submitter: u32, limit: u32) -> Result<Turn<'_>> {
-        let mut under_way = lock(&self.under_way);
+        let mut under_way = self.under_way.lock();
         let count = under_way.entry(submitter).or_default();
         if *count >= limit.max(1) {
             refuse!(TooMany, "you have {count} uploads under way, a whole day's; let them finish");
@@ -61,7 +62,7 @@ impl Uploads {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        lock(&self.0.under_way).entry(self.1).and_modify(|count| *count -= 1);
+        self.0.under_way.lock().entry(self.1).and_modify(|count| *count -= 1);
     }
 }
 

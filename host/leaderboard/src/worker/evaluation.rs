@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use longarc_runs::{Adapter, Execution, Run, RunFolder, Selection, Settings, audit};
-use longarc_sandbox::{ComponentFile, Limits};
+use longarc_runtime::Limits;
+use longarc_sandbox::ComponentFile;
 use longarc_suites::longarc::{self, builtin};
 use longarc_suites::{Benchmark, Dataset};
 use longarc_timeline::Extras;
@@ -49,7 +50,7 @@ impl<'a> Evaluation<'a> {
                 job,
                 contest,
                 season: store.season(entry.season)?,
-                adapter: Adapter::Component { name: entry.name.clone(), file, path: None },
+                adapter: Adapter::of_program(&entry.name, file, None),
                 watch: Watch::new(job, activity, Store::open(folder)?, limit),
             })
         };
@@ -133,10 +134,11 @@ impl<'a> Evaluation<'a> {
         let (path, replies) = (home.join(split.name()), format!("{}-replies.sqlite", split.name()));
         fs::create_dir_all(&home)?;
         let settings = Settings { selection, ..self.settings(dataset.benchmark) };
-        let (settings, access) = &self.contest.grant(settings, &home.join(&replies))?;
+        let (settings, endpoints) = &self.contest.grant(settings, &home.join(&replies))?;
         // Stopping a hidden run early would be one more thing that an adapter could signal with.
         let keep_going = split == Split::Hidden;
-        let execution = &Execution { access: access.clone(), keep_going, ..offer.execution() };
+        let execution =
+            &Execution { endpoints: endpoints.clone(), keep_going, ..offer.execution() };
         let run =
             Run { adapter: &self.adapter, dataset, settings, execution, observer: &self.watch };
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use longarc_models::Unavailable;
 use longarc_runs::is_resumable;
-use longarc_sandbox::{FaultCause, HostFault};
+use longarc_runtime::{FaultCause, HostFault};
 
 use crate::folder::Folder;
 

@@ -1,10 +1,10 @@
 //! Follows a job: tells how far it is, and stops it when it is overdue or no longer wanted.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use longarc_runs::{Counts, Observer};
-use longarc_sandbox::{Confinement, HostFault};
+use longarc_runtime::{Confinement, HostFault};
+use parking_lot::Mutex;
 
 use crate::store::{Job, Store};
 use crate::{Progress, Stage};
@@ -15,11 +15,7 @@ pub(crate) struct Activity(Mutex<Option<(u32, Progress)>>);
 
 impl Activity {
     pub fn of(&self, entry: u32) -> Option<Progress> {
-        self.lock().filter(|(id, _)| *id == entry).map(|(_, progress)| progress)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Option<(u32, Progress)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().filter(|(id, _)| *id == entry).map(|(_, progress)| progress)
     }
 }
 
@@ -37,11 +33,11 @@ impl<'a> Watch<'a> {
     }
 
     pub fn enter(&self, stage: Stage) {
-        *self.activity.lock() = Some((self.job.entry.id, Progress::at(stage)));
+        *self.activity.0.lock() = Some((self.job.entry.id, Progress::at(stage)));
     }
 
     fn count(&self, change: impl FnOnce(&mut Progress)) {
-        if let Some((_, progress)) = &mut *self.activity.lock()
+        if let Some((_, progress)) = &mut *self.activity.0.lock()
             && progress.stage != Stage::Hidden
         {
             change(progress);
@@ -71,13 +67,13 @@ impl Observer for Watch<'_> {
             )));
         }
         // If another thread is asking, or the store cannot say, the next query asks again.
-        let is_wanted = self.store.try_lock().ok()?.is_wanted(self.job).ok()?;
+        let is_wanted = self.store.try_lock()?.is_wanted(self.job).ok()?;
         (!is_wanted).then(|| HostFault::new("the entry is no longer wanted"))
     }
 }
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        *self.activity.lock() = None;
+        *self.activity.0.lock() = None;
     }
 }

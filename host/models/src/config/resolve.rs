@@ -6,9 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::{Config, Model};
-use crate::access::RunBudget;
-use crate::endpoint::{Address, Service};
-use crate::{Access, Embedder, ExportBudget, ModelSettings, ReaderSettings, reader, recording};
+use crate::backend::Service;
+use crate::endpoint::Address;
+use crate::throttle::RunBudget;
+use crate::{
+    Embedder, EndpointConfig, ExportBudget, ModelSettings, ReaderSettings, reader, recording,
+};
 
 const DEFAULT_READER_TOKENS: u64 = 4_096;
 const MAX_IN_FLIGHT: usize = 512;
@@ -18,7 +21,7 @@ pub struct Resolved {
     pub settings: ModelSettings,
     /// The judges' model names.
     pub judges: Vec<String>,
-    pub access: Access,
+    pub endpoints: EndpointConfig,
 }
 
 impl Config {
@@ -29,7 +32,7 @@ impl Config {
             judges.iter().collect::<BTreeSet<_>>().len() == judges.len(),
             "a judge is named twice; each judge of a panel needs a model of its own"
         );
-        Ok(Resolved { settings: self.settings()?, judges, access: self.access()? })
+        Ok(Resolved { settings: self.settings()?, judges, endpoints: self.endpoints()? })
     }
 
     /// Drops the models that only a run of the adapter needs.
@@ -87,34 +90,34 @@ impl Config {
         })
     }
 
-    fn access(&self) -> Result<Access> {
-        let mut access = Access::offline(Vec::new());
+    fn endpoints(&self) -> Result<EndpointConfig> {
+        let mut endpoints = EndpointConfig::offline(Vec::new());
         if let Some(limit) = self.in_flight {
             ensure!((1..=MAX_IN_FLIGHT).contains(&limit), "--in-flight is 1 to {MAX_IN_FLIGHT}");
-            access.in_flight = limit;
+            endpoints.in_flight = limit;
         }
         if let Some(seconds) = self.model_timeout {
             ensure!(
                 seconds > 0.0 && seconds <= MAX_TIMEOUT_SECONDS,
                 "--model-timeout is above 0 and at most {MAX_TIMEOUT_SECONDS} seconds"
             );
-            access.deadline = Duration::from_secs_f64(seconds);
+            endpoints.deadline = Duration::from_secs_f64(seconds);
         }
-        access.retries = self.model_retries.unwrap_or(access.retries);
+        endpoints.retries = self.model_retries.unwrap_or(endpoints.retries);
         self.check_prices()?;
-        access.prices = self.prices.clone();
-        access.run_budget = RunBudget {
+        endpoints.prices = self.prices.clone();
+        endpoints.run_budget = RunBudget {
             calls: self.run_budget_calls,
             tokens: self.run_budget_tokens,
             cost: self.run_budget_cost.map(Into::into),
         };
         if self.all().next().is_some() {
             if !self.offline {
-                access.addresses = self.addresses()?;
+                endpoints.addresses = self.addresses()?;
             }
-            (access.sources, access.shared) = self.recordings()?;
+            (endpoints.sources, endpoints.shared) = self.recordings()?;
         }
-        Ok(access)
+        Ok(endpoints)
     }
 
     /// A cost that left a model out would look whole.

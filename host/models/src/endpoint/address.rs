@@ -5,6 +5,8 @@ use std::fmt;
 use anyhow::{Result, anyhow, ensure};
 use url::{Host, Url};
 
+use crate::backend::Service;
+
 /// A host that starts with a dot stands for its subdomains.
 const DEFAULT_KEY_VARIABLES: [(&str, &str); 3] = [
     ("api.openai.com", "OPENAI_API_KEY"),
@@ -14,12 +16,6 @@ const DEFAULT_KEY_VARIABLES: [(&str, &str); 3] = [
 /// Shorter keys are placeholders, such as `ollama`, and may well be words of a real reply.
 const MIN_SECRET_BYTES: usize = 8;
 const REDACTED: &str = "[key]";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Service {
-    Chat,
-    Embeddings,
-}
 
 impl Service {
     fn path(self) -> &'static str {

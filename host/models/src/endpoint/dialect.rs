@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use super::fault::{Complaint, Fault};
+use super::fault::{ErrorBody, Fault};
 use crate::chat::{Body, Chat, Format, WireMessage};
 
 /// How an endpoint departs from the canonical request, learnt from its complaints.
@@ -12,13 +12,13 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    /// Whether the complaint told anything new. Only complaints that any request would get count,
+    /// Whether the error_body told anything new. Only complaints that any request would get count,
     /// so that one request cannot change how the others are sent.
-    pub fn learn(&mut self, complaint: &Complaint) -> bool {
+    pub fn learn(&mut self, error_body: &ErrorBody) -> bool {
         let before = *self;
         let unsupported = |param: &str| {
-            complaint.param == param
-                && complaint.is(&["unsupported_parameter", "unsupported_value"])
+            error_body.param == param
+                && error_body.is(&["unsupported_parameter", "unsupported_value"])
         };
         self.wants_max_completion_tokens |= unsupported("max_tokens");
         self.lacks_temperature |= unsupported("temperature");
@@ -27,7 +27,7 @@ impl Dialect {
             "Invalid parameter: 'response_format' of type 'json_schema' is not supported",
         ]
         .iter()
-        .any(|opening| complaint.message.starts_with(opening));
+        .any(|opening| error_body.message.starts_with(opening));
         *self != before
     }
 

@@ -54,7 +54,7 @@ pub(super) enum Fault {
     },
     /// The operator has to do something.
     Fatal(String),
-    BadRequest(Box<Complaint>),
+    BadRequest(Box<ErrorBody>),
 }
 
 impl Fault {
@@ -81,7 +81,7 @@ impl Fault {
 
     pub fn of_response(status: u16, headers: &HeaderMap, body: &[u8], address: &Address) -> Self {
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        let complaint = Box::new(Complaint::parse(status, body));
+        let error_body = Box::new(ErrorBody::parse(status, body));
         let passing = match header("x-should-retry") {
             Some("true") => true,
             Some("false") => false,
@@ -91,23 +91,23 @@ impl Fault {
             300..400 => Self::Fatal(format!(
                 "HTTP {status}, a redirect, which is not followed; give the final URL"
             )),
-            _ if status == 402 || complaint.is(QUOTA_KINDS) => {
-                Self::Fatal(format!("the account's quota or credit is spent ({complaint})"))
+            _ if status == 402 || error_body.is(QUOTA_KINDS) => {
+                Self::Fatal(format!("the account's quota or credit is spent ({error_body})"))
             }
             // Its message tends to quote a part of the key.
             401 => Self::Fatal(format!("HTTP 401; {}", address.key_advice())),
             404 | 405 => Self::Fatal(format!(
-                "check the model's name and the URL, which mostly ends in /v1 ({complaint})"
+                "check the model's name and the URL, which mostly ends in /v1 ({error_body})"
             )),
             // llama.cpp answers an input that is too long to embed with 500.
-            500 if complaint.is_too_long() => Self::BadRequest(complaint),
+            500 if error_body.is_too_long() => Self::BadRequest(error_body),
             _ if passing => Self::Passing {
-                reason: complaint.to_string(),
+                reason: error_body.to_string(),
                 wait: retry_after(header("retry-after-ms"), header("retry-after"), Utc::now()),
                 rate_limited: status == 429,
             },
-            400 | 413 | 422 => Self::BadRequest(complaint),
-            _ => Self::Fatal(complaint.to_string()),
+            400 | 413 | 422 => Self::BadRequest(error_body),
+            _ => Self::Fatal(error_body.to_string()),
         }
     }
 }
@@ -121,7 +121,7 @@ fn retry_after(millis: Option<&str>, after: Option<&str>, now: DateTime<Utc>) ->
 }
 
 /// An error's body, in any of the shapes that servers give it.
-pub(super) struct Complaint {
+pub(super) struct ErrorBody {
     status: u16,
     /// Its `type` and its `code`, which servers use in each other's place.
     kinds: [String; 2],
@@ -129,7 +129,7 @@ pub(super) struct Complaint {
     pub message: String,
 }
 
-impl Complaint {
+impl ErrorBody {
     pub fn parse(status: u16, body: &[u8]) -> Self {
         let json: Value = serde_json::from_slice(body).unwrap_or_default();
         let json = json.get(0).unwrap_or(&json);
@@ -175,7 +175,7 @@ impl Complaint {
     }
 }
 
-impl fmt::Display for Complaint {
+impl fmt::Display for ErrorBody {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "HTTP {}", self.status)?;
         if !self.message.trim().is_empty() {

@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Address;
-use super::fault::{Complaint, Fault};
+use super::fault::{ErrorBody, Fault};
 use crate::Tokens;
+use crate::backend::Embeddings;
 use crate::recording::{Outcome, Reply, hash_parts};
 
 /// The server gave up part way, through no fault of the request.
@@ -16,7 +17,7 @@ const BROKEN_OFF: &[&str] = &["insufficient_system_resource", "aborted", "abort"
 const TOOL_CALL_ID_CHARS: usize = 9;
 
 fn malformed(what: &str, body: &[u8]) -> Fault {
-    Fault::passing(format!("the reply is not {what} ({})", Complaint::parse(200, body)))
+    Fault::passing(format!("the reply is not {what} ({})", ErrorBody::parse(200, body)))
 }
 
 fn tokens(usage: &Value, completion: Option<u64>) -> Option<Tokens> {
@@ -60,12 +61,6 @@ pub(super) fn chat(body: &[u8], key: Hash, address: &Address) -> Result<Reply, F
         Outcome::Chat(ChatReply { text: content, tool_calls, finish_reason, ..Default::default() })
     };
     Ok(Reply { outcome, tokens: tokens(&json["usage"], None), notes: Vec::new() })
-}
-
-pub(crate) struct Embeddings {
-    /// In the order of the texts.
-    pub vectors: Vec<Vec<f32>>,
-    pub tokens: Option<Tokens>,
 }
 
 pub(super) fn embeddings(body: &[u8], count: usize) -> Result<Embeddings, Fault> {

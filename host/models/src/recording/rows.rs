@@ -6,7 +6,7 @@ use rusqlite::TransactionBehavior::Immediate;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 
-use super::{Asker, Entry, Exchange, Store, Use, Wanted, hash_parts};
+use super::{Exchange, RecordedReply, RequestKey, Requester, Store, Use, hash_parts};
 use crate::{Unavailable, Usage};
 
 const ADD_REPLY: &str = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)";
@@ -35,22 +35,22 @@ impl Store {
         })
     }
 
-    pub fn used_by(&self, scenario: &str, key: Hash) -> Result<Option<Entry>> {
+    pub fn used_by(&self, scenario: &str, key: Hash) -> Result<Option<RecordedReply>> {
         self.reading(|sql| entry(sql, USED_BY_SCENARIO, [scenario, &key.to_hex()]))
     }
 
     /// The oldest reply, or failing that the oldest error.
-    pub fn first(&self, key: Hash) -> Result<Option<Entry>> {
+    pub fn first(&self, key: Hash) -> Result<Option<RecordedReply>> {
         self.reading(|sql| entry(sql, FIRST_WITH_KEY, [key.to_hex().as_str()]))
     }
 
     /// Keeps replies for later runs. Where another process was quicker, its reply replaces ours.
-    pub fn share(&mut self, entries: &mut [(Wanted<'_>, Entry)]) -> Result<()> {
+    pub fn share(&mut self, entries: &mut [(RequestKey<'_>, RecordedReply)]) -> Result<()> {
         self.writing(|sql| {
-            for (wanted, ours) in entries {
-                match entry(sql, FIRST_WITH_KEY, [wanted.key.to_hex().as_str()])? {
+            for (request_key, ours) in entries {
+                match entry(sql, FIRST_WITH_KEY, [request_key.key.to_hex().as_str()])? {
                     Some(theirs) if !theirs.failed() => *ours = theirs,
-                    _ => add_reply(sql, Wanted { request: None, ..*wanted }, ours)?,
+                    _ => add_reply(sql, RequestKey { request: None, ..*request_key }, ours)?,
                 }
             }
             Ok(())
@@ -59,14 +59,14 @@ impl Store {
 
     pub fn add_uses(
         &mut self,
-        Asker { scenario, is_judge }: Asker<'_>,
-        entries: &[(Wanted<'_>, &Entry)],
+        Requester { scenario, is_judge }: Requester<'_>,
+        entries: &[(RequestKey<'_>, &RecordedReply)],
         spending: Option<Usage>,
     ) -> Result<()> {
         self.writing(|sql| {
-            for (wanted, entry) in entries {
-                add_reply(sql, *wanted, entry)?;
-                let (key, id) = (wanted.key.to_hex(), entry.id.to_hex());
+            for (request_key, entry) in entries {
+                add_reply(sql, *request_key, entry)?;
+                let (key, id) = (request_key.key.to_hex(), entry.id.to_hex());
                 sql.prepare_cached(ADD_USE)?.execute(params![scenario, &*key, &*id, is_judge])?;
             }
             if let Some(spending) = spending {
@@ -150,13 +150,17 @@ impl Store {
     }
 }
 
-fn entry(sql: &Connection, query: &str, values: impl rusqlite::Params) -> Result<Option<Entry>> {
+fn entry(
+    sql: &Connection,
+    query: &str,
+    values: impl rusqlite::Params,
+) -> Result<Option<RecordedReply>> {
     let mut statement = sql.prepare_cached(query)?;
     let mut rows = statement.query(values)?;
     let Some(row) = rows.next()? else { return Ok(None) };
     let json: String = row.get(1)?;
     let (numbers, _) = row.get_ref(2)?.as_blob()?.as_chunks();
-    Ok(Some(Entry {
+    Ok(Some(RecordedReply {
         id: row.get_ref(0)?.as_str()?.parse()?,
         reply: serde_json::from_str(&json)?,
         vector: numbers.iter().copied().map(f32::from_le_bytes).collect(),
@@ -164,15 +168,15 @@ fn entry(sql: &Connection, query: &str, values: impl rusqlite::Params) -> Result
     }))
 }
 
-fn add_reply(sql: &Connection, wanted: Wanted<'_>, entry: &Entry) -> Result<()> {
+fn add_reply(sql: &Connection, request_key: RequestKey<'_>, entry: &RecordedReply) -> Result<()> {
     sql.prepare_cached(ADD_REPLY)?.execute(params![
         entry.id.to_hex().as_str(),
-        wanted.key.to_hex().as_str(),
-        wanted.model,
+        request_key.key.to_hex().as_str(),
+        request_key.model,
         entry.failed(),
         entry.json,
         vector_bytes(&entry.vector),
-        wanted.request,
+        request_key.request,
     ])?;
     Ok(())
 }

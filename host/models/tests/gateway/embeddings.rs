@@ -1,7 +1,7 @@
 use longarc_timeline::model::Purpose;
+use scripted_endpoint::vector;
 use serde_json::json;
 
-use super::scripted::vector;
 use super::*;
 
 #[test]

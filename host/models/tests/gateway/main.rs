@@ -4,8 +4,6 @@ mod budgets;
 mod embeddings;
 mod faults;
 mod recordings;
-#[path = "../../../../tests/e2e/models/scripted.rs"]
-mod scripted;
 mod sharing;
 
 use std::path::PathBuf;
@@ -15,7 +13,7 @@ use longarc_models::{Caller, Config, Gateway, Unavailable, prompt};
 use longarc_timeline::model::{
     ChatReply, ChatRequest, EmbedRequest, ExportCall, ModelError, ModelReply, ModelRequest, Phase,
 };
-use scripted::{Response, Scripted};
+use scripted_endpoint::{Response, Scripted};
 use tempfile::TempDir;
 
 const PREDICT: ExportCall = ExportCall { phase: Phase::Predict, number: 9 };
@@ -50,7 +48,7 @@ impl Setup {
 
     fn gateway(&self, run: &str) -> Gateway {
         let resolved = self.config.resolve().unwrap();
-        Gateway::open(&resolved.settings, &resolved.access, &self.path(run)).unwrap()
+        Gateway::open(&resolved.settings, &resolved.endpoints, &self.path(run)).unwrap()
     }
 
     fn caller(&self, run: &str) -> Caller {

@@ -1,7 +1,7 @@
 use std::fs;
 
 use longarc_models::recording::{Outcome, Reader, digest, first_difference, merge};
-use longarc_models::{Access, ModelSettings};
+use longarc_models::{EndpointConfig, ModelSettings};
 use rusqlite::Connection;
 
 use super::*;
@@ -16,7 +16,8 @@ fn files(setup: &Setup) -> Vec<String> {
 
 fn replay(setup: &Setup, from: &str, run: &str) -> Gateway {
     let settings = setup.config.resolve().unwrap().settings;
-    Gateway::open(&settings, &Access::offline(vec![setup.path(from)]), &setup.path(run)).unwrap()
+    Gateway::open(&settings, &EndpointConfig::offline(vec![setup.path(from)]), &setup.path(run))
+        .unwrap()
 }
 
 #[test]
@@ -133,7 +134,7 @@ fn other_files_are_refused_and_left_alone() {
     let resolved = setup.config.resolve().unwrap();
     for (name, phrase) in [("newer", "upgrade"), ("other", "other"), ("text", "not a database")] {
         let (path, bytes) = (setup.path(name), fs::read(setup.path(name)).unwrap());
-        let writing = Gateway::open(&resolved.settings, &resolved.access, &path).err().unwrap();
+        let writing = Gateway::open(&resolved.settings, &resolved.endpoints, &path).err().unwrap();
         for error in [writing, digest(&path).unwrap_err()] {
             assert!(format!("{error:#}").contains(phrase), "{error:#}");
         }
@@ -145,7 +146,8 @@ fn other_files_are_refused_and_left_alone() {
 fn a_run_without_models_writes_nothing() {
     let folder = TempDir::new().unwrap();
     let (settings, path) = (ModelSettings::default(), folder.path().join("run"));
-    let caller = Gateway::open(&settings, &Access::offline(Vec::new()), &path).unwrap().caller("s");
+    let caller =
+        Gateway::open(&settings, &EndpointConfig::offline(Vec::new()), &path).unwrap().caller("s");
     assert_eq!(send(&caller, request("hi")).unwrap(), Err(ModelError::NotGranted));
     assert_eq!(embed(&caller, &["hi"]).unwrap(), Err(ModelError::NotGranted));
     assert!(!path.exists());

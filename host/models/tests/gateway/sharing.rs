@@ -35,7 +35,7 @@ fn the_key_has_the_name_and_the_repeat_but_not_the_url() {
 
     let mut resolved = setup.config.resolve().unwrap();
     resolved.settings.repeat = 1;
-    let repeated = Gateway::open(&resolved.settings, &resolved.access, &setup.path("repeated"));
+    let repeated = Gateway::open(&resolved.settings, &resolved.endpoints, &setup.path("repeated"));
     assert_eq!(ask(&repeated.unwrap().caller("s"), "hi"), "new");
 
     setup.config.models.get_mut("default").unwrap().name = "renamed".into();
@@ -56,7 +56,7 @@ fn equal_keys_that_race_share_one_call() {
     });
     let setup = Setup::new(&endpoint);
     let gateway = setup.gateway("run");
-    let replies = gateway.side_by_side(&Vec::from_iter(0..12), |scenario: &u32| {
+    let replies = gateway.parallel_map(&Vec::from_iter(0..12), |scenario: &u32| {
         let caller = gateway.caller(&scenario.to_string());
         let reply = ask(&caller, "hi");
         embed(&caller, if scenario.is_multiple_of(2) { &["a", "b"] } else { &["b", "a"] })?

@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 use longarc_scoring::score_scenario;
-use longarc_suites::{Gold, Question, Scenario};
+use longarc_suites::{Delivery, Gold, Question, Scenario};
 use longarc_timeline::Status;
 use longarc_timeline::model::Phase;
 
-use super::Schedule;
-use super::isolate::{ByCutoff, Isolator, Reply};
+use super::Scheduler;
+use super::scenario_runner::{Answer, AtCutoff, ScenarioRunner};
 use crate::excerpt::excerpt;
-use crate::{Adapter, AskedQuery, Cutoff, Finished, PredictionLine, ScenarioLine, Spent};
+use crate::run::Run;
+use crate::{
+    AskedQuery, CutoffTrace, Finished, PredictionLine, PredictionSource, ScenarioLine, Spent,
+};
 
 /// An adapter may call a model for every event. The recording has them all.
 const EXCHANGES_PER_CUTOFF: usize = 20;
@@ -17,14 +20,21 @@ const EXCHANGES_PER_CUTOFF: usize = 20;
 #[derive(Default)]
 struct Answers {
     predictions: Vec<PredictionLine>,
-    cutoffs: Vec<Cutoff>,
+    cutoffs: Vec<CutoffTrace>,
     spent: Spent,
 }
 
-impl Schedule<'_> {
+impl Scheduler<'_> {
     pub(super) fn answer(&self, position: usize, scenario: &Scenario) -> Result<Finished> {
-        let Answers { mut predictions, cutoffs, spent } = match self.sandbox {
-            Some(sandbox) => collect(Isolator::new(self, sandbox, scenario).ask_all()?),
+        let Self { run: Run { dataset, settings, execution, .. }, gateway, concurrency, .. } = self;
+        let Answers { mut predictions, cutoffs, spent } = match self.runtime {
+            Some(runtime) => {
+                let has_reader = settings.models.has_reader();
+                let delivery =
+                    &Delivery::new(scenario, dataset.benchmark, settings.track, has_reader);
+                let runner = ScenarioRunner { delivery, runtime, gateway, concurrency };
+                collect(runner.ask_all(execution.isolation)?)
+            }
             None => {
                 self.run.observer.answered(scenario.questions.len() as u64);
                 let lines = scenario.questions.iter().map(|question| self.look_up(question));
@@ -42,8 +52,8 @@ impl Schedule<'_> {
             if let Some(errata) = &self.run.settings.errata {
                 errata.annotate(score);
             }
-            if let Adapter::Elsewhere(elsewhere) = self.run.adapter {
-                (elsewhere.amend)(score);
+            if let PredictionSource::Imported(imported) = &self.run.adapter.source {
+                imported.annotate(score);
             }
         }
 
@@ -64,11 +74,18 @@ impl Schedule<'_> {
         Ok(Finished { scenario: line, predictions, scores })
     }
 
-    /// The prediction of an "adapter" that is not a component.
+    /// The prediction of a source that needs no runtime.
     fn look_up(&self, question: &Question) -> PredictionLine {
-        let found = match (self.run.adapter, &question.gold) {
-            (Adapter::Elsewhere(elsewhere), _) => elsewhere.predictions.get(&question.id).cloned(),
-            (Adapter::Oracle, Gold::LongArc(gold)) => {
+        let found = match (&self.run.adapter.source, &question.gold) {
+            (PredictionSource::Imported(imported), _) => {
+                imported.get(&question.id).map(|it| PredictionLine {
+                    status: it.status,
+                    prediction: it.prediction.clone(),
+                    error: it.error.clone(),
+                    ..PredictionLine::default()
+                })
+            }
+            (PredictionSource::Oracle, Gold::LongArc(gold)) => {
                 Some(PredictionLine { prediction: gold.prediction(), ..PredictionLine::default() })
             }
             _ => None,
@@ -81,37 +98,34 @@ impl Schedule<'_> {
     }
 }
 
-/// Every copy's meters include the history behind it, which must count only once.
-fn collect(replies: ByCutoff<Reply>) -> Answers {
-    let mut answers = Answers::default();
-    if let Some(latest) = replies.values().flatten().next_back() {
-        answers.spent += spent_on(Phase::Ingest, latest);
+/// Every instance's meters include the history behind it, which must count only once.
+fn collect(cutoffs: Vec<AtCutoff>) -> Answers {
+    let mut all = Answers::default();
+    if let Some(latest) = cutoffs.last().and_then(|cutoff| cutoff.answers.last()) {
+        all.spent += spent_on(Phase::Ingest, latest);
     }
     let mut lines = Vec::new();
-    for (visible_events, replies) in replies {
-        if let Some(any) = replies.first() {
-            answers.spent += spent_on(Phase::Consolidate, any);
+    for AtCutoff { visible_events, answers } in cutoffs {
+        if let Some(any) = answers.first() {
+            all.spent += spent_on(Phase::Consolidate, any);
             let mut exchanges = any.caller.exchanges(Phase::Ingest);
             exchanges.extend(any.caller.exchanges(Phase::Consolidate));
             exchanges.drain(..exchanges.len().saturating_sub(EXCHANGES_PER_CUTOFF));
-            answers.cutoffs.push(Cutoff {
-                visible_events,
-                log: any.history_log.clone(),
-                exchanges,
-            });
+            let log = any.outcome.history_log.clone();
+            all.cutoffs.push(CutoffTrace { visible_events, log, exchanges });
         }
-        for reply in replies {
-            answers.spent += spent_on(Phase::Predict, &reply);
-            lines.push((reply.index, prediction_line(reply)));
+        for answer in answers {
+            all.spent += spent_on(Phase::Predict, &answer);
+            lines.push((answer.index, prediction_line(answer)));
         }
     }
     lines.sort_unstable_by_key(|(index, _)| *index);
-    answers.predictions.extend(lines.into_iter().map(|(_, line)| line));
-    answers
+    all.predictions.extend(lines.into_iter().map(|(_, line)| line));
+    all
 }
 
-fn spent_on(phase: Phase, reply: &Reply) -> Spent {
-    let meters = &reply.outcome.meters;
+fn spent_on(phase: Phase, answer: &Answer) -> Spent {
+    let meters = &answer.outcome.meters;
     let mut spent = Spent { peak_memory_bytes: meters.memory_bytes, ..Spent::default() };
     let Spent { fuel, model_usage, .. } = &mut spent;
     let (meter, fuel, usage) = match phase {
@@ -122,12 +136,12 @@ fn spent_on(phase: Phase, reply: &Reply) -> Spent {
         Phase::Predict => (meters.predict, &mut fuel.predict, &mut model_usage.query),
     };
     *fuel = meter.fuel;
-    *usage = reply.caller.usage(phase);
+    *usage = answer.caller.usage(phase);
     spent.attempts = meter.attempts;
     spent
 }
 
-fn prediction_line(Reply { outcome, caller, .. }: Reply) -> PredictionLine {
+fn prediction_line(Answer { outcome, caller, .. }: Answer) -> PredictionLine {
     let line = PredictionLine {
         fuel: outcome.meters.predict.fuel,
         memory_bytes: outcome.meters.memory_bytes,

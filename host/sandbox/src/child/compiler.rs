@@ -1,11 +1,11 @@
 use anyhow::Result;
 
 use crate::channel::Channel;
-use crate::child::Role;
-use crate::compile::Compiled;
 use crate::engine::engine;
 use crate::limits::COMPILER_MEMORY_BYTES;
 use crate::platform;
+use crate::protocol::Compiled;
+use crate::role::Role;
 
 pub(super) fn serve(channel: &Channel) -> Result<()> {
     platform::detach()?;

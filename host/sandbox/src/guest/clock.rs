@@ -8,7 +8,7 @@ use wasmtime_wasi::p2::bindings::clocks::{monotonic_clock, wall_clock};
 use wasmtime_wasi::p2::bindings::sync::io::poll;
 use wasmtime_wasi::p2::{DynPollable, Pollable, subscribe};
 
-use super::state::State;
+use super::store_data::StoreData;
 
 /// Go's runtime aborts if the monotonic clock reads zero.
 const START_NANOS: u64 = 1_000_000_000;
@@ -43,7 +43,7 @@ impl Clock {
     }
 }
 
-impl State {
+impl StoreData {
     fn sleep_until(&mut self, deadline: u64) {
         if deadline > self.clock.monotonic_nanos {
             self.attempts.sleep += 1;
@@ -52,7 +52,7 @@ impl State {
     }
 }
 
-impl wall_clock::Host for State {
+impl wall_clock::Host for StoreData {
     fn now(&mut self) -> wasmtime::Result<wall_clock::Datetime> {
         self.attempts.clock += 1;
         let millis = self.clock.wall_millis;
@@ -72,7 +72,7 @@ impl Pollable for Timer {
     async fn ready(&mut self) {}
 }
 
-impl monotonic_clock::Host for State {
+impl monotonic_clock::Host for StoreData {
     fn now(&mut self) -> wasmtime::Result<u64> {
         self.attempts.clock += 1;
         Ok(self.clock.tick())
@@ -95,7 +95,7 @@ impl monotonic_clock::Host for State {
 }
 
 /// Time moves when the adapter waits, not when it sets a timer, so timers fire in their order.
-impl poll::Host for State {
+impl poll::Host for StoreData {
     fn poll(&mut self, pollables: Vec<Resource<DynPollable>>) -> wasmtime::Result<Vec<u32>> {
         // Lifting a handle is far more work than copying its four bytes.
         self.bill_bytes(64 * pollables.len() as u64);
@@ -109,7 +109,7 @@ impl poll::Host for State {
     }
 }
 
-impl poll::HostPollable for State {
+impl poll::HostPollable for StoreData {
     fn ready(&mut self, pollable: Resource<DynPollable>) -> wasmtime::Result<bool> {
         Ok(self.clock.deadline(&pollable) <= self.clock.tick())
     }

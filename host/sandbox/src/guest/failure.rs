@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use anyhow::{Result, bail};
+use longarc_runtime::HostFault;
 use longarc_timeline::Status;
 use wasmtime::component::ResourceTableError;
 use wasmtime::{OutOfMemory, Trap, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 
 use super::limiter::Limiter;
-use crate::HostFault;
 use crate::limits::{MAX_ERROR_BYTES, MAX_HANDLES, MAX_TRANSFER_BYTES, WASM_STACK_BYTES};
 
 /// Wasmtime keeps the types of these errors private.

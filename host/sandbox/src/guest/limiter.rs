@@ -1,6 +1,6 @@
+use longarc_runtime::HostFault;
 use wasmtime::ResourceLimiter;
 
-use crate::HostFault;
 use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLES, TABLE_ELEMENT_BYTES};
 
 const ADDRESSABLE: u64 = 1 << 32;

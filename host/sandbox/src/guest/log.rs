@@ -1,8 +1,9 @@
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
@@ -26,7 +27,7 @@ struct Tail {
 impl Log {
     /// The tail, if anything was written since this was last asked.
     pub fn news(&self) -> Option<String> {
-        let mut tail = self.tail();
+        let mut tail = self.0.lock();
         if !mem::take(&mut tail.has_news) {
             return None;
         }
@@ -36,21 +37,17 @@ impl Log {
     }
 
     pub fn clear(&self) {
-        *self.tail() = Tail::default();
+        *self.0.lock() = Tail::default();
     }
 
     pub fn take_unbilled_bytes(&self) -> u64 {
-        mem::take(&mut self.tail().unbilled_bytes)
-    }
-
-    fn tail(&self) -> MutexGuard<'_, Tail> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        mem::take(&mut self.0.lock().unbilled_bytes)
     }
 }
 
 impl OutputStream for Log {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        let mut tail = self.tail();
+        let mut tail = self.0.lock();
         tail.written_bytes += bytes.len() as u64;
         tail.unbilled_bytes += bytes.len() as u64;
         tail.has_news = true;

@@ -11,24 +11,24 @@ use wasmtime_wasi::p2::bindings::sockets::network::{ErrorCode, Network};
 use wasmtime_wasi::p2::bindings::{clocks, filesystem, random, sockets, sync};
 use wasmtime_wasi::sockets::{WasiSockets, WasiSocketsCtxView, WasiSocketsView};
 
-use super::state::State;
+use super::store_data::StoreData;
 use crate::limits::MAX_TRANSFER_BYTES;
 
 /// Under the version that wasmtime-wasi gives it.
 const NAME_LOOKUP: &str = "wasi:sockets/ip-name-lookup@0.2.12";
 
-pub(super) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub(super) fn add_to_linker(linker: &mut Linker<StoreData>) -> wasmtime::Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
     linker.allow_shadowing(true);
 
-    clocks::wall_clock::add_to_linker::<_, HasSelf<_>>(linker, State::billed)?;
-    clocks::monotonic_clock::add_to_linker::<_, HasSelf<_>>(linker, State::billed)?;
-    sync::io::poll::add_to_linker::<_, HasSelf<_>>(linker, State::billed)?;
-    random::random::add_to_linker::<_, HasSelf<_>>(linker, State::billed)?;
-    random::insecure::add_to_linker::<_, HasSelf<_>>(linker, State::billed)?;
-    random::insecure_seed::add_to_linker::<_, HasSelf<_>>(linker, State::billed)?;
+    clocks::wall_clock::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    clocks::monotonic_clock::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    sync::io::poll::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    random::random::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    random::insecure::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    random::insecure_seed::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
 
-    filesystem::preopens::add_to_linker::<_, WasiFilesystem>(linker, |state: &mut State| {
+    filesystem::preopens::add_to_linker::<_, WasiFilesystem>(linker, |state: &mut StoreData| {
         state.attempts.files += 1;
         state.filesystem()
     })?;
@@ -40,7 +40,7 @@ pub(super) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> 
     Ok(())
 }
 
-fn counted_sockets(state: &mut State) -> WasiSocketsCtxView<'_> {
+fn counted_sockets(state: &mut StoreData) -> WasiSocketsCtxView<'_> {
     state.attempts.sockets += 1;
     state.sockets()
 }
@@ -48,7 +48,7 @@ fn counted_sockets(state: &mut State) -> WasiSocketsCtxView<'_> {
 type Resolved = Result<Resource<ResolveAddressStream>, ErrorCode>;
 
 fn refuse_name(
-    mut store: StoreContextMut<'_, State>,
+    mut store: StoreContextMut<'_, StoreData>,
     (_, name): (Resource<Network>, String),
 ) -> wasmtime::Result<(Resolved,)> {
     let state = store.data_mut().billed();
@@ -57,7 +57,7 @@ fn refuse_name(
     Ok((Err(ErrorCode::PermanentResolverFailure),))
 }
 
-impl random::random::Host for State {
+impl random::random::Host for StoreData {
     fn get_random_bytes(&mut self, length: u64) -> wasmtime::Result<Vec<u8>> {
         if length > MAX_TRANSFER_BYTES as u64 {
             wasmtime::bail!("asked for {length} random bytes; the limit is {MAX_TRANSFER_BYTES}");
@@ -77,7 +77,7 @@ impl random::random::Host for State {
     }
 }
 
-impl random::insecure::Host for State {
+impl random::insecure::Host for StoreData {
     fn get_insecure_random_bytes(&mut self, length: u64) -> wasmtime::Result<Vec<u8>> {
         random::random::Host::get_random_bytes(self, length)
     }
@@ -87,7 +87,7 @@ impl random::insecure::Host for State {
     }
 }
 
-impl random::insecure_seed::Host for State {
+impl random::insecure_seed::Host for StoreData {
     fn insecure_seed(&mut self) -> wasmtime::Result<(u64, u64)> {
         let mut draw = || random::random::Host::get_random_u64(self);
         Ok((draw()?, draw()?))

@@ -7,7 +7,7 @@ use longarc_timeline::{Event, Extras, Prediction, Query};
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Instance, InstancePre, Linker};
 
-use super::state::State;
+use super::store_data::StoreData;
 use generated::exports::longarc::adapter::{lifecycle, memory};
 
 mod generated {
@@ -18,8 +18,8 @@ mod generated {
     });
 }
 
-pub(super) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
-    generated::Adapter::add_to_linker::<_, HasSelf<_>>(linker, State::billed)
+pub(super) fn add_to_linker(linker: &mut Linker<StoreData>) -> wasmtime::Result<()> {
+    generated::Adapter::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)
 }
 
 pub(super) struct ExportIndices {
@@ -28,7 +28,7 @@ pub(super) struct ExportIndices {
 }
 
 impl ExportIndices {
-    pub fn find(linked: &InstancePre<State>) -> wasmtime::Result<Self> {
+    pub fn find(linked: &InstancePre<StoreData>) -> wasmtime::Result<Self> {
         let lifecycle =
             linked.component().get_export_index(None, "longarc:adapter/lifecycle@1.0.0");
         Ok(Self {
@@ -37,7 +37,11 @@ impl ExportIndices {
         })
     }
 
-    pub fn load(&self, store: &mut Store<State>, instance: &Instance) -> wasmtime::Result<Exports> {
+    pub fn load(
+        &self,
+        store: &mut Store<StoreData>,
+        instance: &Instance,
+    ) -> wasmtime::Result<Exports> {
         let lifecycle = self.lifecycle.as_ref().map(|indices| indices.load(&mut *store, instance));
         Ok(Exports {
             lifecycle: lifecycle.transpose()?,
@@ -56,19 +60,19 @@ pub(super) struct Exports {
 }
 
 impl Exports {
-    pub fn configure(&self, store: &mut Store<State>, options: &Extras) -> Returned<()> {
+    pub fn configure(&self, store: &mut Store<StoreData>, options: &Extras) -> Returned<()> {
         self.lifecycle.as_ref().map_or(Ok(Ok(())), |guest| guest.call_configure(store, &options.0))
     }
 
-    pub fn ingest(&self, store: &mut Store<State>, event: Event) -> Returned<()> {
+    pub fn ingest(&self, store: &mut Store<StoreData>, event: Event) -> Returned<()> {
         self.memory.call_ingest_event(store, &event.into())
     }
 
-    pub fn consolidate(&self, store: &mut Store<State>) -> Returned<()> {
+    pub fn consolidate(&self, store: &mut Store<StoreData>) -> Returned<()> {
         self.lifecycle.as_ref().map_or(Ok(Ok(())), |guest| guest.call_consolidate(store))
     }
 
-    pub fn predict(&self, store: &mut Store<State>, query: Query) -> Returned<Prediction> {
+    pub fn predict(&self, store: &mut Store<StoreData>, query: Query) -> Returned<Prediction> {
         Ok(self.memory.call_predict(store, &query.into())?.map(Prediction::from))
     }
 }

@@ -4,15 +4,16 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 pub(crate) use std::process::exit;
 
-use crate::child::Role;
+use longarc_runtime::{Confinement, Probe};
+use parking_lot::Mutex;
+
 use crate::limits::NATIVE_STACK_BYTES;
-use crate::{Confinement, Probe};
+use crate::role::Role;
 
 pub(crate) const CAN_FORK: bool = false;
 const CHUNK_BYTES: usize = 64 << 10;
@@ -51,7 +52,7 @@ impl Transport {
 
 impl Read for &Transport {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let (chunks, unread) = &mut *self.incoming.lock().unwrap_or_else(PoisonError::into_inner);
+        let (chunks, unread) = &mut *self.incoming.lock();
         if unread.is_empty() {
             match chunks.recv_timeout(self.timeout) {
                 Ok(chunk) => *unread = chunk.into(),
@@ -65,7 +66,7 @@ impl Read for &Transport {
 
 impl Write for &Transport {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut sink = self.outgoing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sink = self.outgoing.lock();
         sink.write_all(bytes).and_then(|()| sink.flush()).map(|()| bytes.len())
     }
 
@@ -78,11 +79,6 @@ pub(crate) fn connect(command: &mut Command, timeout: Duration) -> io::Result<Tr
     let ((their_input, sink), (source, their_output)) = (io::pipe()?, io::pipe()?);
     command.stdin(their_input).stdout(their_output);
     Ok(Transport::new(source, sink, timeout, || ()))
-}
-
-pub(crate) fn set_timeout(transport: &mut Transport, timeout: Duration) -> io::Result<()> {
-    transport.timeout = timeout;
-    Ok(())
 }
 
 pub(crate) fn kill_with_forks(child: &mut Child) -> io::Result<()> {
@@ -103,10 +99,6 @@ pub(crate) fn live_as_child(life: impl FnOnce(Transport) -> i32 + Send) -> ! {
 
 pub(crate) fn fork() -> io::Result<bool> {
     Err(ErrorKind::Unsupported.into())
-}
-
-pub(crate) fn write_without_waiting(_: &Transport, _: &[u8]) -> usize {
-    0
 }
 
 pub(crate) fn write_with_transport(_: &Transport, _: &[u8], _: Duration) -> io::Result<Transport> {

@@ -4,8 +4,6 @@ mod confine;
 #[cfg(target_os = "linux")]
 mod linux;
 mod probe;
-#[cfg(target_os = "linux")]
-mod relocations;
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -22,8 +20,6 @@ use rustix::process::{Pid, Signal};
 
 pub(crate) use confine::{confine, detach};
 pub(crate) use probe::is_refused;
-#[cfg(target_os = "linux")]
-pub(crate) use relocations::move_relocations_to_file;
 
 pub(crate) const CAN_FORK: bool = true;
 
@@ -33,14 +29,10 @@ pub(crate) type SystemError = rustix::io::Errno;
 
 /// Our end, which gives up after `timeout`, and the end for a child.
 fn pair(timeout: Duration) -> io::Result<(Transport, OwnedFd)> {
-    let (mut ours, theirs) = Transport::pair()?;
-    set_timeout(&mut ours, timeout)?;
+    let (ours, theirs) = Transport::pair()?;
+    ours.set_read_timeout(Some(timeout))?;
+    ours.set_write_timeout(Some(timeout))?;
     Ok((ours, theirs.into()))
-}
-
-pub(crate) fn set_timeout(transport: &mut Transport, timeout: Duration) -> io::Result<()> {
-    transport.set_read_timeout(Some(timeout))?;
-    transport.set_write_timeout(Some(timeout))
 }
 
 /// Makes the child's standard input a transport. A group of its own keeps Ctrl-C from it.
@@ -57,7 +49,7 @@ pub(crate) fn kill_with_forks(child: &mut Child) -> io::Result<()> {
 
 /// Runs a child's whole life on its main thread, so that it can fork.
 pub(crate) fn live_as_child(life: impl FnOnce(Transport) -> i32 + Send) -> ! {
-    #[allow(unsafe_code, reason = "standard input has no safe owner")]
+    #[allow(unsafe_code, reason = "a fork must own its parent's channel in order to close it")]
     // SAFETY: descriptor 0 is open, and nothing else in a child uses standard input.
     exit(life(unsafe { Transport::from_raw_fd(0) }))
 }
@@ -65,13 +57,8 @@ pub(crate) fn live_as_child(life: impl FnOnce(Transport) -> i32 + Send) -> ! {
 /// A fork must not run its parent's exit handlers.
 #[allow(unsafe_code, reason = "`_exit` has no safe wrapper")]
 pub(crate) fn exit(code: i32) -> ! {
-    // SAFETY: neither has preconditions.
-    unsafe {
-        // A fork has `syscall` mapped already, and `_exit` would cost it a page fault.
-        #[cfg(target_os = "linux")]
-        libc::syscall(libc::SYS_exit_group, libc::c_long::from(code));
-        libc::_exit(code)
-    }
+    // SAFETY: it has no preconditions.
+    unsafe { libc::_exit(code) }
 }
 
 /// Returns in both processes, with true in the copy. The caller must be the only thread.
@@ -79,15 +66,7 @@ pub(crate) fn fork() -> io::Result<bool> {
     let parent = rustix::process::getpid();
     #[allow(unsafe_code, reason = "there is no safe fork")]
     // SAFETY: a worker has one thread and holds no lock here.
-    let pid = unsafe {
-        cfg_select! {
-            // The C library's own fork writes to many pages, for the sake of other threads' locks.
-            all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")) => {
-                libc::syscall(libc::SYS_clone, libc::SIGCHLD as usize, 0usize, 0usize, 0usize, 0usize)
-            }
-            _ => { libc::fork() }
-        }
-    };
+    let pid = unsafe { libc::fork() };
     match pid {
         -1 => Err(io::Error::last_os_error()),
         0 if confine::die_with_parent().is_ok() && Some(parent) == rustix::process::getppid() => {
@@ -96,11 +75,6 @@ pub(crate) fn fork() -> io::Result<bool> {
         0 => exit(1),
         _ => Ok(false),
     }
-}
-
-/// An error counts as no room, and comes again with the next write.
-pub(crate) fn write_without_waiting(transport: &Transport, bytes: &[u8]) -> usize {
-    rustix::net::send(transport, bytes, SendFlags::DONTWAIT).unwrap_or(0)
 }
 
 pub(crate) fn write_with_transport(

@@ -17,7 +17,7 @@ const FORMATS: &str = "a prediction needs `query_id` and `answer`, or LongMemEva
 
 /// A file of predictions, checked against a dataset.
 #[derive(Debug)]
-pub struct Predictions {
+pub struct ImportedPredictions {
     by_query: HashMap<String, Entry>,
     /// Whether the file says what a judge made of its answers.
     pub has_verdicts: bool,
@@ -80,7 +80,7 @@ struct Verdict {
     reason: Option<Text>,
 }
 
-impl Predictions {
+impl ImportedPredictions {
     /// Refuses an id that `dataset` lacks or that the file repeats.
     pub fn read(path: &Path, dataset: &Dataset) -> Result<Self> {
         let records = input::records(path)?.sharing_one_limit();
@@ -114,9 +114,8 @@ impl Predictions {
         })
     }
 
-    /// Each query id with its entry, in no order.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Entry)> {
-        self.by_query.iter().map(|(id, entry)| (id.as_str(), entry))
+    pub fn get(&self, query_id: &str) -> Option<&Entry> {
+        self.by_query.get(query_id)
     }
 
     /// The cited ids that name no event of their scenario, in the dataset's order.

@@ -204,7 +204,7 @@ proptest! {
             std::fs::write(file.path(), content).unwrap();
             let dataset = Dataset::open(&sample(data)).unwrap();
             let error = match data {
-                "touchstone" => Predictions::read(file.path(), &dataset).err(),
+                "touchstone" => ImportedPredictions::read(file.path(), &dataset).err(),
                 _ => Errata::read(file.path(), &dataset).err(),
             };
             let name = file.path().display().to_string();

@@ -5,7 +5,8 @@ use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_rw::{DecodingReader, MalformedError};
 use flate2::read::MultiGzDecoder;
 
 pub(super) type Source = Box<dyn BufRead + Send>;
@@ -49,20 +50,27 @@ pub(super) fn decode(name: &str, bytes: impl Read + Send + 'static) -> Result<So
     if let Some((_, advice)) = FOREIGN.iter().find(|(start, _)| head.starts_with(start)) {
         bail!("{name} {advice}");
     }
-    Ok(match head[..] {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Utf16::source(UTF_16LE, source),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Utf16::source(UTF_16BE, source),
-        _ if head.starts_with(BYTE_ORDER_MARK) => {
-            source.read_exact(&mut [0; BYTE_ORDER_MARK.len()]).map_err(unreadable)?;
-            source
+    let encoding = match head[..] {
+        // Files of format 1 may lack the byte-order mark.
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => UTF_16LE,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => UTF_16BE,
+        _ => {
+            if head.starts_with(BYTE_ORDER_MARK) {
+                source.read_exact(&mut [0; BYTE_ORDER_MARK.len()]).map_err(unreadable)?;
+            }
+            return Ok(source);
         }
-        _ => source,
-    })
+    };
+    let text = DecodingReader::new(source, encoding.new_decoder_with_bom_removal());
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
 }
 
 /// Says why a [`Source`] failed.
 pub(super) fn explain(error: &io::Error) -> String {
     match error.kind() {
+        _ if MalformedError::wrapped_in(error).is_some() => {
+            "this is not valid UTF-16; save the file again".into()
+        }
         ErrorKind::UnexpectedEof => "the gzip data is cut short; copy or download it again".into(),
         ErrorKind::InvalidInput => format!("{error}; copy or download the file again"),
         _ => error.to_string(),
@@ -75,43 +83,4 @@ fn peek(mut bytes: impl Read + Send + 'static) -> io::Result<(Vec<u8>, Source)> 
     bytes.by_ref().take(32).read_to_end(&mut head)?;
     let whole = Cursor::new(head.clone()).chain(bytes);
     Ok((head, Box::new(BufReader::with_capacity(BUFFER_BYTES, whole))))
-}
-
-/// Converts to UTF-8, and fails where the usual readers would put a replacement character.
-struct Utf16 {
-    source: Source,
-    decoder: Decoder,
-    malformed: bool,
-    finished: bool,
-}
-
-impl Utf16 {
-    fn source(encoding: &'static Encoding, source: Source) -> Source {
-        let decoder = encoding.new_decoder_with_bom_removal();
-        let reader = Self { source, decoder, malformed: false, finished: false };
-        Box::new(BufReader::with_capacity(BUFFER_BYTES, reader))
-    }
-}
-
-impl Read for Utf16 {
-    /// `output` is never smaller than the buffer around this reader, so a character always fits.
-    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
-        loop {
-            if self.malformed {
-                return Err(io::Error::other("this is not valid UTF-16; save the file again"));
-            }
-            if self.finished {
-                return Ok(0);
-            }
-            let input = self.source.fill_buf()?;
-            self.finished = input.is_empty();
-            let (outcome, read, written) =
-                self.decoder.decode_to_utf8_without_replacement(input, output, self.finished);
-            self.source.consume(read);
-            self.malformed = matches!(outcome, DecoderResult::Malformed(..));
-            if written > 0 {
-                return Ok(written);
-            }
-        }
-    }
 }

@@ -62,11 +62,6 @@ impl Record {
         Ok(self.parse::<super::fields::Keys>()?.0)
     }
 
-    pub fn has_keys(&self, wanted: &[&str]) -> Result<bool> {
-        let keys = self.keys()?;
-        Ok(wanted.iter().all(|wanted| keys.iter().any(|key| key == wanted)))
-    }
-
     /// An error about the record as a whole.
     pub fn error(&self, problem: impl Display) -> Error {
         self.error_at("", problem)

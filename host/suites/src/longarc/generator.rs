@@ -129,7 +129,7 @@ fn plot(recipe: &Recipe, index: usize) -> (String, &'static str, Story) {
 fn narrate(recipe: &Recipe, id: String, family: &str, story: Story) -> Scenario {
     let dice = |purpose| recipe.seed.dice(&format!("{id} {purpose}"));
     let narrator = |purpose| Narrator::new(recipe.phrasings.clone(), dice(purpose), story.user);
-    let (mut teller, mut asker) = (narrator("events"), narrator("queries"));
+    let (mut teller, mut requester) = (narrator("events"), narrator("queries"));
 
     let mut beats: Vec<_> = story.beats.into_iter().enumerate().collect();
     beats.sort_by_key(|(_, beat)| beat.at);
@@ -166,7 +166,7 @@ fn narrate(recipe: &Recipe, id: String, family: &str, story: Story) -> Scenario 
     let questions = (asked.into_iter().zip(1..))
         .map(|(asked, number)| {
             let mut query = asked.ask.query;
-            query.text = asker.query(&query).expect("every request has a phrasing");
+            query.text = requester.query(&query).expect("every request has a phrasing");
             let evidence = asked.evidence.into_iter().map(event_id).collect();
             let gold = crate::Gold::LongArc(Gold { evidence, ..asked.gold });
             Question { id: format!("{id}-q{number}"), family: family.to_owned(), query, gold }

@@ -8,20 +8,18 @@ mod catalogue;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::input::{self, MAX_RECORD_BYTES};
 pub use catalogue::{DOWNLOADS, Download};
 use catalogue::{File, Pin};
 
 /// How long a server may take to accept a connection, and then to start its reply.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Told how a download goes.
 pub trait Progress {
@@ -127,19 +125,10 @@ fn gather(
     Ok(gathered)
 }
 
-#[allow(
-    deprecated,
-    reason = "ring lacks post-quantum key exchange, which public data can do without"
-)]
 fn agent() -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    Agent::config_builder()
-        .tls_config(tls.build())
-        .user_agent(concat!("longarc-host/", env!("CARGO_PKG_VERSION")))
-        .timeout_connect(Some(PATIENCE))
-        .timeout_recv_response(Some(PATIENCE))
+    longarc_common::http::client()
+        .timeout_connect(Some(TIMEOUT))
+        .timeout_recv_response(Some(TIMEOUT))
         .build()
         .into()
 }

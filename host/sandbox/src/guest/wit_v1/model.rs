@@ -1,13 +1,13 @@
 //! The `model` import.
 
+use longarc_runtime::HostFault;
 use longarc_timeline::Extras;
 use longarc_timeline::model::{self as timeline, ModelReply, ModelRequest};
 
 use super::generated::longarc::adapter::model as wit;
-use crate::HostFault;
-use crate::guest::state::State;
+use crate::guest::store_data::StoreData;
 
-impl wit::Host for State {
+impl wit::Host for StoreData {
     fn chat(
         &mut self,
         requests: Vec<wit::ChatRequest>,

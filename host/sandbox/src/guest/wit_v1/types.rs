@@ -3,9 +3,9 @@
 use longarc_timeline as timeline;
 
 use super::generated::longarc::adapter::types as wit;
-use crate::guest::state::State;
+use crate::guest::store_data::StoreData;
 
-impl wit::Host for State {}
+impl wit::Host for StoreData {}
 
 /// Converts between two enums whose cases have the same names and no fields.
 macro_rules! same_cases {

@@ -1,11 +1,11 @@
 //! What a child gives up, so that a bug in Wasmtime would find nothing to reach for.
 
 use anyhow::Result;
+use longarc_runtime::Confinement;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::Confinement;
-use crate::child::Role;
 use crate::limits::NATIVE_STACK_BYTES;
+use crate::role::Role;
 
 const MAX_DESCRIPTORS: u64 = 16;
 const STACK_BYTES: u64 = NATIVE_STACK_BYTES as u64;

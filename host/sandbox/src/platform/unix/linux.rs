@@ -2,13 +2,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetStatus, Scope};
+use longarc_runtime::Confinement;
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule,
 };
 
-use crate::Confinement;
-use crate::child::Role;
+use crate::role::Role;
 
 /// Enough to compute, and to talk on a channel that is already open.
 const ALWAYS_ALLOWED: &[libc::c_long] = &[
@@ -79,8 +79,6 @@ fn filter(role: Role) -> Result<BpfProgram> {
                 argument(1, SeccompCmpOp::Eq, libc::SIGKILL)?,
             ];
             rules.insert(libc::SYS_prctl, vec![SeccompRule::new(die_with_parent)?]);
-            let of_itself = vec![argument(0, SeccompCmpOp::Eq, 0)?];
-            rules.insert(libc::SYS_sched_setaffinity, vec![SeccompRule::new(of_itself)?]);
             #[cfg(target_arch = "x86_64")]
             rules.insert(libc::SYS_fork, vec![]);
             // A plain fork: no shared memory, no thread and no new namespace.

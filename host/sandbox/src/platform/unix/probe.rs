@@ -3,10 +3,10 @@ use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStringExt;
 
+use longarc_runtime::Probe;
 use rustix::net::{AddressFamily, SocketType};
 
-use crate::Probe;
-use crate::process::own_executable;
+use crate::platform::own_executable;
 
 pub(crate) fn is_refused(probe: Probe) -> bool {
     match probe {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::input::Records;
 use crate::longarc::read::scenarios_of;
 use crate::mutation::misplace_a_value;
-use crate::{Delivery, Track};
+use crate::{Benchmark, Delivery, Track};
 
 fn published(line: Index) -> &'static str {
     let lines: Vec<_> = include_str!("../../../../../data/validation.jsonl").lines().collect();
@@ -22,7 +22,7 @@ fn assert_sound_or_refused(content: Vec<u8>) {
         Err(error) => return assert!(!format!("{error:#}").contains('\n'), "{error:#}"),
     };
     for scenario in &scenarios {
-        let delivery = Delivery::new(scenario, Track::Structured);
+        let delivery = Delivery::new(scenario, Benchmark::LongArc, Track::Structured, false);
         let delivered = (0..scenario.events.len()).map(|position| delivery.event(position));
         assert!(delivered.is_sorted_by_key(|event| event.known_at));
         for question in &scenario.questions {

@@ -2,12 +2,12 @@ use longarc_timeline::Request;
 
 use super::parser::Parser;
 use super::*;
-use crate::{Delivery, Track};
+use crate::{Benchmark, Delivery, Track};
 
 fn assert_solvable(recipe: Recipe, parser: &Parser) {
     for scenario in all(&generate(recipe)) {
-        let [text, structured] =
-            [Track::Text, Track::Structured].map(|it| Delivery::new(&scenario, it));
+        let [text, structured] = [Track::Text, Track::Structured]
+            .map(|it| Delivery::new(&scenario, Benchmark::LongArc, it, false));
         let mut reader = parser.reader();
         for position in 0..scenario.events.len() {
             let event = text.event(position);

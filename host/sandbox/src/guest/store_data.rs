@@ -2,6 +2,7 @@ use std::mem;
 use std::sync::Arc;
 
 use anyhow::Result;
+use longarc_runtime::{Attempts, HostFault, Setup};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest, Phase};
 use serde::Serialize;
 use wasmtime::{CallHook, StoreContextMut, Trap};
@@ -11,7 +12,6 @@ use super::clock::Clock;
 use super::limiter::Limiter;
 use super::log::Log;
 use crate::limits::{HOST_BYTE_FUEL, HOST_CALL_FUEL, MAX_HANDLES, MODEL_CALL_FUEL};
-use crate::{Attempts, HostFault, Setup};
 
 /// Part of every result: changing it would change what adapters draw.
 const RANDOM_CONTEXT: &str = "longarc-host adapter random bytes v1";
@@ -22,7 +22,7 @@ pub(crate) trait ModelLink: Send + Sync {
 }
 
 /// All that an instance has on the host's side.
-pub(super) struct State {
+pub(super) struct StoreData {
     wasi: WasiCtx,
     pub table: ResourceTable,
     pub limiter: Limiter,
@@ -37,7 +37,7 @@ pub(super) struct State {
     host_depth: i32,
 }
 
-impl State {
+impl StoreData {
     pub fn new(setup: &Setup, models: Arc<dyn ModelLink>) -> Self {
         let log = Log::default();
         let wasi = WasiCtx::builder()
@@ -114,7 +114,7 @@ impl State {
     }
 }
 
-impl WasiView for State {
+impl WasiView for StoreData {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         let state = self.billed();
         WasiCtxView { ctx: &mut state.wasi, table: &mut state.table }

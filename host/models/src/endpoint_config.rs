@@ -2,8 +2,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::endpoint::{Address, Service};
-use crate::usage::{Cost, Price};
+use crate::backend::{Backend, Service};
+use crate::endpoint::{Address, Endpoint};
+use crate::throttle::RunBudget;
+use crate::usage::Price;
 
 const DEFAULT_IN_FLIGHT: usize = 16;
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
@@ -11,7 +13,7 @@ const DEFAULT_RETRIES: u32 = 8;
 
 /// All about models that cannot change a result: where replies come from, and at what price.
 #[derive(Clone)]
-pub struct Access {
+pub struct EndpointConfig {
     /// By model name. A model without one is served from recordings alone.
     pub(crate) addresses: BTreeMap<(Service, String), Address>,
     pub(crate) prices: BTreeMap<String, Price>,
@@ -26,7 +28,7 @@ pub struct Access {
     pub(crate) shared: Option<PathBuf>,
 }
 
-impl Access {
+impl EndpointConfig {
     /// Reads `recordings` and nothing else, and never writes them. A missing one counts as empty.
     pub fn offline(recordings: Vec<PathBuf>) -> Self {
         Self {
@@ -51,12 +53,14 @@ impl Access {
         self.sources.insert(0, recording);
         self
     }
-}
 
-/// What a run may take from endpoints, resumptions included. Recorded replies are free.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct RunBudget {
-    pub calls: Option<u64>,
-    pub tokens: Option<u64>,
-    pub cost: Option<Cost>,
+    /// The back end of each model that has an address.
+    pub(crate) fn backends(&self) -> BTreeMap<(Service, String), Box<dyn Backend>> {
+        let Self { deadline, retries, in_flight, .. } = *self;
+        let connect = |((service, model), address): (&(Service, String), &Address)| {
+            let endpoint = Endpoint::new(model, address, deadline, retries, in_flight);
+            ((*service, model.clone()), Box::new(endpoint) as _)
+        };
+        self.addresses.iter().map(connect).collect()
+    }
 }

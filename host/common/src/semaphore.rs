@@ -1,27 +1,26 @@
-use std::sync::{Condvar, Mutex, PoisonError};
-
-use super::lock;
+use parking_lot::{Condvar, Mutex};
 
 /// A counting semaphore.
-pub(super) struct Permits {
+pub struct Semaphore {
     free: Mutex<usize>,
     freed: Condvar,
 }
 
-pub(super) struct Permit<'a>(&'a Permits);
+/// Goes back to its semaphore when it is dropped.
+pub struct Permit<'a>(&'a Semaphore);
 
-impl Permits {
-    pub fn new(count: usize) -> Self {
-        Self { free: Mutex::new(count), freed: Condvar::new() }
+impl Semaphore {
+    pub fn new(permits: usize) -> Self {
+        Self { free: Mutex::new(permits), freed: Condvar::new() }
     }
 
-    pub fn take(&self) -> Permit<'_> {
+    pub fn acquire(&self) -> Permit<'_> {
         self.wait();
         Permit(self)
     }
 
-    pub fn try_take(&self) -> Option<Permit<'_>> {
-        let mut free = lock(&self.free);
+    pub fn try_acquire(&self) -> Option<Permit<'_>> {
+        let mut free = self.free.lock();
         *free = free.checked_sub(1)?;
         Some(Permit(self))
     }
@@ -35,12 +34,13 @@ impl Permits {
     }
 
     fn wait(&self) {
-        let free = self.freed.wait_while(lock(&self.free), |free| *free == 0);
-        *free.unwrap_or_else(PoisonError::into_inner) -= 1;
+        let mut free = self.free.lock();
+        self.freed.wait_while(&mut free, |free| *free == 0);
+        *free -= 1;
     }
 
     fn release(&self) {
-        *lock(&self.free) += 1;
+        *self.free.lock() += 1;
         self.freed.notify_one();
     }
 }

@@ -1,4 +1,3 @@
-use std::fmt;
 use std::ops::AddAssign;
 
 use longarc_timeline::model::Phase;
@@ -12,6 +11,8 @@ pub struct Outcome {
     pub meters: Meters,
     /// The tail of what `predict` printed, or of what came before if it was never reached.
     pub log: String,
+    /// The tail of what the instance printed before the query.
+    pub history_log: String,
 }
 
 /// An adapter's failure. It is data, and repeats on every run.
@@ -22,44 +23,6 @@ pub struct Failure {
     pub phase: Option<Phase>,
     pub message: String,
 }
-
-/// A failure of the host, such as the watchdog or the system's memory. It is never a score.
-#[derive(Debug)]
-pub struct HostFault {
-    pub cause: FaultCause,
-    message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultCause {
-    /// The adapter outlasted the operator's patience, and would again.
-    Overrun,
-    /// A file could not be written.
-    Storage,
-    Unknown,
-}
-
-impl HostFault {
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { cause: FaultCause::Unknown, message: message.into() }
-    }
-
-    pub fn overrun(message: impl Into<String>) -> Self {
-        Self { cause: FaultCause::Overrun, message: message.into() }
-    }
-
-    pub fn storage(message: impl Into<String>) -> Self {
-        Self { cause: FaultCause::Storage, message: message.into() }
-    }
-}
-
-impl fmt::Display for HostFault {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for HostFault {}
 
 /// What an instance has used since it started, including before the forks that it came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,7 +36,7 @@ pub struct Meters {
 }
 
 impl Meters {
-    pub(crate) fn of(&mut self, phase: Phase) -> &mut Meter {
+    pub fn of(&mut self, phase: Phase) -> &mut Meter {
         match phase {
             Phase::Configure | Phase::Ingest => &mut self.ingest,
             Phase::Consolidate => &mut self.consolidate,

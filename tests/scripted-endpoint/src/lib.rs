@@ -1,17 +1,14 @@
 //! An OpenAI-compatible endpoint on loopback that does what a script says.
-//!
-//! It needs only `serde_json`, so that other tests and benchmarks can include it by `#[path]`.
-
-#![allow(dead_code, reason = "each program that includes this file uses another part of it")]
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 /// What every chat reply reports as its usage.
@@ -158,11 +155,11 @@ impl Scripted {
     }
 
     pub fn requests(&self) -> Vec<Request> {
-        self.state.requests.lock().expect("no thread panics with it").clone()
+        self.state.requests.lock().clone()
     }
 
     pub fn count(&self) -> usize {
-        self.state.requests.lock().expect("no thread panics with it").len()
+        self.state.requests.lock().len()
     }
 
     /// The most requests that the script was handling at once.
@@ -188,7 +185,7 @@ fn serve(mut stream: &TcpStream, state: &State) -> io::Result<()> {
         if state.stopping.load(SeqCst) {
             return Ok(());
         }
-        let mut requests = state.requests.lock().expect("no thread panics with it");
+        let mut requests = state.requests.lock();
         request.number = requests.len();
         requests.push(request.clone());
         drop(requests);
