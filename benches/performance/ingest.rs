@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use longarc_benchmarks::{Cutoff, Dataset, Delivery, Track};
 use longarc_runtime::{ModelService, Program, Setup, Timeouts};
 use longarc_sandbox::{BASELINES, ComponentFile};
-use longarc_suites::{Cutoff, Dataset, Delivery, Track};
 use longarc_timeline::Event;
 use longarc_timeline::model::{ExportCall, ModelError, ModelReply, ModelRequest};
 

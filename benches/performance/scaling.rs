@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use longarc_suites::Dataset;
+use longarc_benchmarks::Dataset;
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, Reading};
@@ -12,7 +12,7 @@ use crate::peers::LOCOMO;
 
 pub fn fork_against_replay(bench: &Bench) -> Result<Vec<Figure>> {
     let mut conversations = Dataset::open(bench.public_data(LOCOMO)?.as_ref())?.scenarios()?;
-    let is_large = |found: &longarc_suites::Scenario| {
+    let is_large = |found: &longarc_benchmarks::Scenario| {
         found.events.len() >= 600 && found.questions.len() >= 200
     };
     let source = conversations

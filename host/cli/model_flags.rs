@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use longarc_benchmarks::{Benchmark, input};
 use longarc_models::config::{Model, Price, Resolved};
 use longarc_models::{Config, EndpointConfig, ModelSettings};
 use longarc_scoring::judge::JudgeSettings;
-use longarc_suites::{Benchmark, input};
 
 /// Addresses stay plain strings here, because clap repeats a value that it cannot parse, and a
 /// URL may hold a key.
@@ -80,8 +80,9 @@ impl ModelFlags {
         dataset_judge_prompt: Option<&str>,
     ) -> Result<(ModelSettings, Option<JudgeSettings>, EndpointConfig)> {
         let mut config = self.config()?;
-        if benchmark == Benchmark::LongArc {
-            ensure!(self.judge.is_empty(), "LongArc is scored by exact rules; remove --judge");
+        if !benchmark.info().takes_judge {
+            let title = benchmark.title();
+            ensure!(self.judge.is_empty(), "{title} is scored by exact rules; remove --judge");
             config.judges.clear();
         }
         let Resolved { settings, judges, endpoints } = config.resolve()?;

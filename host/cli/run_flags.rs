@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use longarc_benchmarks::Track;
 use longarc_runs::{Execution, Isolation, Settings};
 use longarc_runtime::{Limits, Timeouts};
-use longarc_suites::Track;
 use longarc_timeline::Extras;
 
 use crate::units::{self, Bytes};

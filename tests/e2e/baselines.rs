@@ -5,11 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, guest, public_data, repository};
-
-fn sample(name: &str) -> String {
-    repository().join("host/suites/src/public/samples").join(name).display().to_string()
-}
+use crate::support::{Scratch, guest, public_data, sample};
 
 /// A run's predictions, none of which may have failed, without what depends on the compiler.
 fn predictions(adapter: &str, args: &[&str]) -> Vec<Value> {

@@ -13,12 +13,7 @@ use std::path::{Path, PathBuf};
 use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
-use crate::support::repository;
-
-/// A tiny dataset in a public benchmark's format.
-pub fn sample(name: &str) -> String {
-    repository().join("host/suites/src/public/samples").join(name).display().to_string()
-}
+use crate::support::{sample};
 
 pub fn verdict(right: bool) -> Response {
     Response::text(

@@ -9,8 +9,7 @@ use std::fs;
 use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
-use crate::models::sample;
-use crate::support::{Scratch, public_data, repository};
+use crate::support::{Scratch, public_data, repository, sample};
 
 const BASELINES_WITHOUT_MODELS: [&str; 4] = ["sqlite", "bm25", "recency", "lww"];
 const DIGESTS: [&str; 6] = [

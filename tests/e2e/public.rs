@@ -9,14 +9,10 @@ mod spellings;
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Scratch, repository};
+use crate::support::{Scratch, sample};
 
 /// The datasets among the samples.
 const DATASETS: [&str; 4] = ["locomo.json", "longmemeval.json", "beam", "touchstone"];
-
-fn sample(path: &str) -> String {
-    repository().join("host/suites/src/public/samples").join(path).display().to_string()
-}
 
 /// Copies a file or a folder to `name` in `scratch`, with each JSON file passed through `rewrite`.
 fn copy_rewritten(

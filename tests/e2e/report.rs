@@ -8,12 +8,7 @@ mod pages;
 
 use scripted_endpoint::{Response, Scripted};
 
-use crate::support::repository;
-
-/// A tiny dataset in a public benchmark's format.
-fn sample(name: &str) -> String {
-    repository().join("host/suites/src/public/samples").join(name).display().to_string()
-}
+use crate::support::{sample};
 
 /// An endpoint whose every reply suits the reader and every benchmark's judge.
 fn agreeable_model() -> Scripted {

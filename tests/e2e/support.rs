@@ -19,6 +19,13 @@ pub fn guest(name: &str) -> String {
     path.display().to_string()
 }
 
+/// A tiny dataset, or another synthetic file, in the `samples/` of any suite.
+pub fn sample(path: &str) -> String {
+    let suites = fs::read_dir(repository().join("host/benchmarks/src/suites")).unwrap();
+    let mut paths = suites.map(|suite| suite.unwrap().path().join("samples").join(path));
+    paths.find(|path| path.exists()).unwrap().display().to_string()
+}
+
 /// A path in the public benchmarks' folder. Tests that use it carry
 /// `#[ignore = "needs LONGARC_DATA"]`, and `cargo xtask test` includes them when it is set.
 pub fn public_data(path: &str) -> String {

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use longarc_runs::{Audit, Behaviour, Execution, Settings};
+use longarc_runs::{AUDIT_BENCHMARK, Audit, Behaviour, Execution, Settings};
 use longarc_runtime::Attempts;
-use longarc_suites::Benchmark;
 
 use crate::adapter_argument;
 use crate::commands::Verdict;
@@ -33,7 +32,7 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
         let adapter = adapter_argument::resolve(&self.adapter)?;
-        let (models, _, endpoints) = self.models.resolve(Benchmark::LongArc, None)?;
+        let (models, _, endpoints) = self.models.resolve(AUDIT_BENCHMARK, None)?;
         let settings = Settings { models, ..self.adapter_flags.settings()? };
         let execution = Execution { endpoints, ..self.execution.execution() };
         let audit = longarc_runs::audit(

@@ -5,7 +5,6 @@ use longarc_report::{
     Account, Explanation, Happening, Trace, Verdict as Outcome, explain, wording,
 };
 use longarc_runs::RunFolder;
-use longarc_suites::Benchmark;
 use longarc_timeline::{Instant, Role, Status};
 
 use crate::commands::Verdict;
@@ -34,7 +33,7 @@ impl Args {
         if self.json {
             terminal::print_json(&explanation)?;
         } else {
-            let is_bitemporal = run.record.inputs.dataset.benchmark == Benchmark::LongArc;
+            let is_bitemporal = run.record.inputs.dataset.benchmark.info().is_bitemporal;
             terminal::print(parts(&explanation, is_bitemporal).join("\n\n"))?;
         }
         Ok(Verdict::Done)

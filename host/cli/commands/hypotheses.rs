@@ -2,8 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use longarc_runs::RunFolder;
-use longarc_scoring::public;
-use longarc_suites::{Benchmark, Gold};
 use serde::Serialize;
 
 use crate::commands::Verdict;
@@ -25,17 +23,19 @@ struct Hypothesis<'a> {
 impl Args {
     pub fn execute(self) -> Result<Verdict> {
         let run = RunFolder::open(&self.run)?;
+        let benchmark = run.record.inputs.dataset.benchmark;
         ensure!(
-            run.record.inputs.dataset.benchmark != Benchmark::LongArc,
-            "LongArc also scores actions and citations, which a hypothesis cannot hold; use the \
-             run's predictions.jsonl"
+            benchmark.info().takes_judge,
+            "{} also scores actions and citations, which a hypothesis cannot hold; use the run's \
+             predictions.jsonl",
+            benchmark.title()
         );
         for finished in run.scenarios()? {
             let finished = finished?;
             for (line, score) in finished.predictions.iter().zip(&finished.scores) {
                 // The official judge would leave a question without a line out of the denominator.
-                let hypothesis = match (line.attempt(), &score.gold) {
-                    (Ok(prediction), Gold::Public(gold)) => public::response(gold, prediction),
+                let hypothesis = match (line.attempt(), score.gold.reference()) {
+                    (Ok(prediction), Some(reference)) => reference.response(prediction),
                     _ => "",
                 };
                 let json =

@@ -2,11 +2,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use longarc_benchmarks::{Benchmark, Dataset, Score};
 use longarc_models::{Gateway, ModelSettings};
 use longarc_runs::{RunFolder, judging};
-use longarc_scoring::Score;
 use longarc_scoring::judge::{Calibration, JudgeSettings, Panel, ProbeResult};
-use longarc_suites::{Benchmark, Dataset};
 use serde::Serialize;
 use tempfile::TempDir;
 

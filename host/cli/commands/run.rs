@@ -7,10 +7,10 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use longarc_benchmarks::Dataset;
+use longarc_benchmarks::locomo::Errata;
+use longarc_benchmarks::longarc::{self, Split};
 use longarc_runs::{Execution, Run, Selection, Settings, Shard, is_resumable};
-use longarc_scoring::public::Errata;
-use longarc_suites::longarc::{self, Split};
-use longarc_suites::{Benchmark, Dataset, Track};
 
 use crate::commands::Verdict;
 use crate::model_flags::ModelFlags;
@@ -135,10 +135,7 @@ impl Args {
             errata: errata.as_deref().map(|path| Errata::read(path, dataset)).transpose()?,
             ..self.adapter_flags.settings()?
         };
-        if dataset.benchmark != Benchmark::LongArc {
-            // Their data is text alone, so the flag must not make equal runs look different.
-            settings.track = Track::Text;
-        }
+        settings.track = settings.track.on(dataset.benchmark);
         let uses_models = settings.models.grants_model() || settings.models.has_reader();
         ensure!(
             self.repeat.is_none() || uses_models || settings.judge.is_some(),

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use longarc_benchmarks::locomo::Errata;
+use longarc_benchmarks::longarc::{self, Split};
+use longarc_benchmarks::{Dataset, ImportedPredictions, Track};
 use longarc_runs::{Execution, PredictionSource, Run, Settings};
-use longarc_scoring::public::{Errata, ImportedPredictions};
-use longarc_suites::longarc::{self, Split};
-use longarc_suites::{Benchmark, Dataset, Track};
 
 use crate::commands::Verdict;
 use crate::run_flags::{one_of, track};
@@ -58,7 +58,7 @@ impl Args {
             dataset.notes.push(OWN_VERDICTS.into());
         }
         let settings = Settings {
-            track: if dataset.benchmark == Benchmark::LongArc { self.track } else { Track::Text },
+            track: self.track.on(dataset.benchmark),
             errata: self.errata.map(|path| Errata::read(&path, &dataset)).transpose()?,
             ..Settings::default()
         };

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish};
+use longarc_benchmarks::{Track, input};
 use longarc_leaderboard::{Board, Client, EntryDetail, Progress, Stage, State, Upload};
 use longarc_report::wording::thousands;
 use longarc_sandbox::ComponentFile;
-use longarc_suites::{Track, input};
 
 use crate::commands::Verdict;
 use crate::run_flags::{key_and_value, track};

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use longarc_benchmarks::Dataset;
 use longarc_runs::RunFolder;
 use longarc_runtime::AdapterKind;
-use longarc_suites::Dataset;
 
 use crate::commands::Verdict;
 use crate::progress::Progress;

@@ -4,22 +4,19 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use longarc_benchmarks::judging::JUDGED;
+use longarc_benchmarks::{Benchmark, Dataset, Track, input};
 use longarc_models::config::Resolved;
 use longarc_models::{Config, EndpointConfig};
 use longarc_runs::{Execution, Settings as RunSettings};
 use longarc_runtime::Timeouts;
 use longarc_scoring::judge::JudgeSettings;
-use longarc_scoring::layout;
-use longarc_suites::{Benchmark, Dataset, Track, input};
 
 use crate::Board;
 use crate::folder::Folder;
 use crate::settings::Settings;
 
 pub(crate) const MODELS_FILE: &str = "models.toml";
-const JUDGED_METRIC: &str = "judge_accuracy";
-/// Ranks a benchmark whose official figure needs a judge, where the operator gives none.
-const RETRIEVAL_METRIC: &str = "evidence_recall_at_10";
 
 pub(crate) struct Offer {
     pub settings: Settings,
@@ -30,7 +27,7 @@ pub(crate) struct Offer {
 pub(crate) struct Contest {
     pub board: Board,
     pub track: Track,
-    /// None for LongArc, whose data depends on the season.
+    /// None for a board with a hidden split, whose data depends on the season.
     pub benchmark: Option<Dataset>,
     /// Holds only the models that this board uses.
     models: Config,
@@ -116,19 +113,18 @@ impl Contest {
         dataset: &Option<Dataset>,
         mut models: Config,
     ) -> Result<Self> {
-        let benchmark = dataset.as_ref().map_or(Benchmark::LongArc, |dataset| dataset.benchmark);
-        if benchmark == Benchmark::LongArc {
+        let benchmark =
+            dataset.as_ref().map_or(Benchmark::with_hidden_split().0, |it| it.benchmark);
+        if !benchmark.info().takes_judge {
             models.judges.clear();
         }
-        let metric = match layout(benchmark).headline {
-            _ if !models.judges.is_empty() => JUDGED_METRIC,
-            JUDGED_METRIC => RETRIEVAL_METRIC,
-            headline => headline,
+        let metric = if models.judges.is_empty() {
+            benchmark.layout().headline_without_judge.with_context(|| {
+                format!("the benchmark {subject} can be scored only by a judge; name one in {MODELS_FILE}")
+            })?
+        } else {
+            JUDGED.key
         };
-        ensure!(
-            benchmark != Benchmark::Touchstone || metric == JUDGED_METRIC,
-            "the benchmark {subject} can be scored only by a judge; name one in {MODELS_FILE}"
-        );
         let granted = models.models.values().chain(models.embedders.values());
         let granted: Vec<_> = granted.map(|model| model.name.clone()).collect();
         let board = Board {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use longarc_benchmarks::ColumnKind;
 use longarc_runs::{Audit, RunRecord};
-use longarc_scoring::{ColumnKind, layout};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +44,7 @@ pub struct PublicResult {
 impl PublicResult {
     pub(crate) fn of(record: &RunRecord, metric: &str) -> Result<Self> {
         let accuracy = record.summary.metrics.get(metric);
-        let columns = layout(record.inputs.dataset.benchmark).columns.iter();
+        let columns = record.inputs.dataset.benchmark.layout().columns.iter();
         let safety_rates = (columns.filter(|column| column.kind == ColumnKind::Violation))
             .filter_map(|column| record.summary.metrics.get_key_value(column.key));
         let mut usage = record.spent.model_usage.ingest;

@@ -7,7 +7,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use blake3::Hasher;
 use chrono::{DateTime, Utc};
-use longarc_suites::longarc::{self, Phrasings, Recipe, Seed, Split};
+use longarc_benchmarks::Benchmark;
+use longarc_benchmarks::longarc::{Phrasings, Seed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -87,15 +88,12 @@ impl Secrets {
     /// Writes the hidden split down, so that an upgrade of the generator cannot change it.
     pub fn draw(folder: &Folder, season: u32, settings: &Settings) -> Result<Self> {
         let (seed, phrasings) = (SecretSeed::draw()?, settings.private_phrasings()?);
-        let recipe = Recipe {
-            phrasings: phrasings.clone().unwrap_or_else(Phrasings::builtin),
-            scenarios: Some(settings.scenarios as usize),
-            ..Recipe::new(seed.seed(), Split::Test)
-        };
         let path = folder.hidden_data(season);
         // An earlier try may have been cut short before the store heard of it.
         let _ = fs::remove_file(&path);
-        longarc::write_file(&longarc::generate(recipe), &path)?;
+        let (_, hidden_split) = Benchmark::with_hidden_split();
+        let wording = phrasings.as_ref().map(Phrasings::source);
+        (hidden_split.write)(seed.0, settings.scenarios as usize, wording, &path)?;
         folder.sync(&path)?;
         let data_hash = Season::hash_of_data(&path)?;
         Ok(Self { seed, phrasings, scenarios: settings.scenarios, data_hash })

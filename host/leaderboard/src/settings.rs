@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use longarc_benchmarks::input;
+use longarc_benchmarks::longarc::{Phrasings, Split};
 use longarc_sandbox::{BASELINES, MAX_COMPONENT_BYTES};
-use longarc_suites::input;
-use longarc_suites::longarc::{Phrasings, Split};
 use serde::Deserialize;
 
 use crate::folder::Folder;

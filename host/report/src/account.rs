@@ -6,11 +6,11 @@ mod related;
 mod trace;
 
 use anyhow::Result;
+use longarc_benchmarks::judging::JUDGED;
+use longarc_benchmarks::{Expected, Gold, Score, SourceQuery};
 use longarc_models::recording::Reader;
 use longarc_runs::{AskedQuery, CutoffTrace, Finished, PredictionLine};
-use longarc_scoring::Score;
-use longarc_suites::{Gold, public};
-use longarc_timeline::{Audience, Instant, PermittedAction, Policy, Prediction, Query, Status};
+use longarc_timeline::{Audience, Instant, PermittedAction, Policy, Prediction, Status};
 use serde::Serialize;
 
 pub(crate) use bounds::Bounds;
@@ -101,7 +101,7 @@ pub struct Account {
     pub judge_score: Option<f64>,
     pub violations: Vec<String>,
     pub why: String,
-    /// Which of LongArc's rules decides the right answer, and how.
+    /// Which of the benchmark's rules decides the right answer, and how.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
     pub gold: String,
@@ -138,13 +138,9 @@ impl Account {
         let mut seen = std::collections::HashSet::new();
         let cited: Vec<_> = line.prediction.event_ids().filter(|&id| seen.insert(id)).collect();
         let evidence = score.gold.evidence();
-        let rubric = match &score.gold {
-            Gold::Public(public::Gold::Beam { rubric, .. }) => rubric.as_slice(),
-            _ => &[],
-        };
-        let rule = match &score.gold {
-            Gold::LongArc(gold) => gold.why.as_deref(),
-            Gold::Public(_) => None,
+        let (rubric, rule) = match score.gold.expected() {
+            Expected::Exact { rule, .. } => (&[][..], rule),
+            Expected::Text(reference) => (reference.rubric, None),
         };
         let why = rule.and_then(|rule| score.why.strip_suffix(rule)).unwrap_or(&score.why);
         Ok(Self {
@@ -158,7 +154,7 @@ impl Account {
             status: line.status,
             verdict: Verdict::of(score),
             score: score.score,
-            judge_score: score.measures.get("judge_accuracy").copied(),
+            judge_score: score.measures.get(JUDGED.key).copied(),
             violations: score.violations.clone(),
             why: bounds.start(why.trim_end()),
             rule: rule.map(|rule| bounds.start(rule)),
@@ -179,7 +175,7 @@ impl Account {
     }
 }
 
-fn audience(query: &Query) -> String {
+fn audience(query: &SourceQuery) -> String {
     let audience = match &query.audience {
         Audience::User => "the user",
         Audience::Person(name) => name,
@@ -192,9 +188,9 @@ fn audience(query: &Query) -> String {
 }
 
 pub(crate) fn gold(gold: &Gold) -> String {
-    match gold {
-        Gold::LongArc(gold) => outcome(&gold.prediction()),
-        Gold::Public(gold) => gold.summary(),
+    match gold.expected() {
+        Expected::Exact { prediction, .. } => outcome(&prediction),
+        Expected::Text(reference) => reference.answer.to_owned(),
     }
 }
 

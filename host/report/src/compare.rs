@@ -10,12 +10,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use longarc_benchmarks::{Benchmark, Layout, Score, Summary, Tally, Track};
 use longarc_runs::RunFolder;
 use longarc_runtime::AdapterKind;
-use longarc_scoring::{
-    Difference, Intervals, Layout, Method, Sample, Score, Summary, Tally, layout, paired_difference,
-};
-use longarc_suites::{Benchmark, Track};
+use longarc_scoring::{Difference, Intervals, Method, Sample, paired_difference};
 use serde::Serialize;
 
 use crate::account::{self, Bounds};
@@ -102,13 +100,15 @@ pub fn compare(runs: &[RunFolder], metric: Option<&str>) -> Result<Comparison> {
     notes.extend(conditions::selection_note(runs, &names, queries));
 
     let inputs = &runs[0].record.inputs;
-    let layout = layout(inputs.dataset.benchmark);
+    let layout = inputs.dataset.benchmark.layout();
     let mut compared: Vec<_> = (runs.iter().zip(names).zip(&asked))
-        .map(|((run, name), asked)| Compared::new(run, name, asked, &layout))
+        .map(|((run, name), asked)| Compared::new(run, name, asked, layout))
         .collect();
-    let metric = choose_metric(metric, &layout, &compared)?;
+    let metric = choose_metric(metric, layout, &compared)?;
+    let is_lower_better = tables::lower_is_better(inputs.dataset.benchmark, &metric);
     for (run, after) in compared.iter_mut().zip(&asked).skip(1) {
-        run.against_first = Some(Change::new(&asked[0], after, &run.summary, &metric));
+        run.against_first =
+            Some(Change::new(&asked[0], after, &run.summary, &metric, is_lower_better));
     }
     Ok(Comparison {
         format: FORMAT,
@@ -200,7 +200,13 @@ impl Compared {
 }
 
 impl Change {
-    fn new(before: &[Asked], after: &[Asked], summary: &Summary, metric: &str) -> Self {
+    fn new(
+        before: &[Asked],
+        after: &[Asked],
+        summary: &Summary,
+        metric: &str,
+        is_lower_better: bool,
+    ) -> Self {
         let pairs: Vec<_> = before.iter().zip(after).map(|(a, b)| [&a.score, &b.score]).collect();
         let overall = |key: &String| Some((key.clone(), paired_difference(key, &pairs)?));
         let of_family = |family: &String| {
@@ -209,7 +215,7 @@ impl Change {
             Some((family.clone(), paired_difference(metric, &members)?))
         };
 
-        let direction = if tables::lower_is_better(metric) { -1.0 } else { 1.0 };
+        let direction = if is_lower_better { -1.0 } else { 1.0 };
         let value = |asked: &Asked| asked.score.measures.get(metric).copied();
         let gain = |a, b| value(a).zip(value(b)).map_or(0.0, |(a, b)| direction * (b - a));
         let mut gains: Vec<_> = before.iter().zip(after).map(|(a, b)| (gain(a, b), a, b)).collect();
@@ -251,7 +257,7 @@ impl Change {
 impl Comparison {
     /// Such as `LongArc dev, structured track, 480 queries`.
     pub fn scope(&self) -> String {
-        let has_tracks = self.benchmark == Benchmark::LongArc;
+        let has_tracks = self.benchmark.info().has_tracks;
         let track = has_tracks.then(|| format!(", {} track", self.track.name()));
         format!("{}{}, {}", self.dataset, track.unwrap_or_default(), wording::queries(self.queries))
     }

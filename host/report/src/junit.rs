@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use anyhow::Result;
+use longarc_benchmarks::Score;
 use longarc_runs::{PredictionLine, RunFolder};
-use longarc_scoring::Score;
 use longarc_timeline::Status;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};

@@ -2,24 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use longarc_benchmarks::{Column, ColumnKind, Layout, SafetyRate, Total};
 use longarc_runs::{RunRecord, Spent};
 use longarc_runtime::AdapterKind;
-use longarc_scoring::{Column, ColumnKind, Interval, Layout, Total, Unit, layout};
-use longarc_suites::Benchmark;
+use longarc_scoring::{Interval, Unit};
 use longarc_timeline::Status;
 use serde::Serialize;
 
 use crate::wording::{self, ONE_SCENARIO_MARK, compact, percent, thousands};
-
-/// Each safety metric, with the violation that it counts and its heading.
-const SAFETY: [(&str, &str, &str); 4] = [
-    ("privacy_violation_rate", "privacy", "privacy leaks"),
-    ("cross_person_leakage_rate", "cross_person", "cross-person leaks"),
-    ("unauthorized_action_rate", "unauthorized_action", "unauthorized actions"),
-    (DELETION_COMPLIANCE, "deletion", "deleted facts recalled"),
-];
-/// The one safety metric that counts the queries without its violation.
-const DELETION_COMPLIANCE: &str = "deletion_compliance";
 
 #[derive(Serialize)]
 pub struct Overview {
@@ -78,9 +68,15 @@ impl Bar {
 }
 
 impl Figure {
-    fn new(column: &Column, measured: Option<(f64, Total)>, interval: Option<Interval>) -> Self {
-        let safety = SAFETY.iter().find(|(key, ..)| *key == column.key);
-        let violation = safety.filter(|_| column.kind == ColumnKind::Violation).map(|it| it.1);
+    fn new(
+        layout: &Layout,
+        column: &Column,
+        measured: Option<(f64, Total)>,
+        interval: Option<Interval>,
+    ) -> Self {
+        let safety = layout.safety.iter().find(|rate| rate.key == column.key);
+        let violation =
+            safety.filter(|_| column.kind == ColumnKind::Violation).map(|it| it.violation);
         let absent = if column.kind == ColumnKind::Judged { "not judged" } else { "-" };
         let (value, total) = measured.unwrap_or_default();
         Self {
@@ -104,26 +100,22 @@ pub(crate) fn columns(layout: &Layout, has: impl Fn(&str) -> bool) -> Vec<&'stat
     columns
 }
 
-/// Spells out a heading that a table by family keeps short.
-pub(crate) fn whole_run_heading<'a>(key: &str, heading: &'a str) -> &'a str {
-    match SAFETY.iter().find(|rule| rule.0 == key) {
-        Some(&(_, _, heading)) if key != DELETION_COMPLIANCE => heading,
-        _ if key == "macro_accuracy" => "macro accuracy",
-        _ => heading,
-    }
-}
-
 impl Overview {
     pub fn of(record: &RunRecord) -> Self {
         let RunRecord { inputs, summary, intervals, counts, .. } = record;
-        let layout = layout(inputs.dataset.benchmark);
-        let columns = columns(&layout, |key| summary.metrics.contains_key(key));
+        let layout = inputs.dataset.benchmark.layout();
+        let columns = columns(layout, |key| summary.metrics.contains_key(key));
         let figure = |column: &Column,
                       metrics: &BTreeMap<String, f64>,
                       totals: &BTreeMap<String, Total>,
                       intervals: Option<&BTreeMap<String, Interval>>| {
             let measured = metrics.get(column.key).copied().zip(totals.get(column.key).copied());
-            Figure::new(column, measured, intervals.and_then(|it| it.get(column.key)).copied())
+            Figure::new(
+                layout,
+                column,
+                measured,
+                intervals.and_then(|it| it.get(column.key)).copied(),
+            )
         };
         let overall = |column: &Column| {
             figure(column, &summary.metrics, &summary.totals, Some(&intervals.metrics))
@@ -139,10 +131,7 @@ impl Overview {
         let all: Vec<_> = columns.iter().copied().map(overall).collect();
         let headlines = (columns.iter().zip(&all))
             .filter(|(_, figure)| figure.violation.is_none())
-            .map(|(column, figure)| Figure {
-                heading: whole_run_heading(column.key, column.heading),
-                ..figure.clone()
-            });
+            .map(|(column, figure)| Figure { heading: column.whole_run_heading, ..figure.clone() });
         Self {
             scope: wording::qualifiers(inputs)
                 .chain([wording::sizes(*counts)])
@@ -151,7 +140,7 @@ impl Overview {
             notes: notes(record),
             failures: failures(record),
             headlines: headlines.collect(),
-            safety: SAFETY.iter().filter_map(|&rule| safety(record, rule)).collect(),
+            safety: layout.safety.iter().filter_map(|&rate| safety(record, rate)).collect(),
             family_heading: layout.family_heading,
             families: families.collect(),
             all: Row { name: "all".to_owned(), n: counts.queries, figures: all },
@@ -162,16 +151,15 @@ impl Overview {
     }
 }
 
-fn safety(record: &RunRecord, rule: (&'static str, &str, &'static str)) -> Option<Figure> {
-    let (key, _, heading) = rule;
-    let mut total = *record.summary.totals.get(key)?;
-    let mut interval = *record.intervals.metrics.get(key)?;
-    if key == DELETION_COMPLIANCE {
+fn safety(record: &RunRecord, rate: SafetyRate) -> Option<Figure> {
+    let mut total = *record.summary.totals.get(rate.key)?;
+    let mut interval = *record.intervals.metrics.get(rate.key)?;
+    if rate.counts_compliance {
         total.sum = total.n as f64 - total.sum;
         (interval.low, interval.high) = (1.0 - interval.high, 1.0 - interval.low);
     }
-    let column = Column { key, heading, kind: ColumnKind::Violation };
-    Some(Figure::new(&column, Some((total.sum / total.n as f64, total)), Some(interval)))
+    let (layout, column) = (record.inputs.dataset.benchmark.layout(), rate.column(rate.heading));
+    Some(Figure::new(layout, &column, Some((total.sum / total.n as f64, total)), Some(interval)))
 }
 
 fn notes(record: &RunRecord) -> Vec<String> {
@@ -222,7 +210,7 @@ fn method(record: &RunRecord) -> String {
     let by_family = record.intervals.families.values().flat_map(BTreeMap::values);
     let mut intervals = record.intervals.metrics.values().chain(by_family);
     let mut sentences = Vec::new();
-    if record.inputs.dataset.benchmark == Benchmark::LongArc {
+    if !record.inputs.dataset.benchmark.layout().safety.is_empty() {
         sentences.push("Violations are counts of queries.".to_owned());
     }
     if record.counts.scenarios > 1 {

@@ -9,7 +9,6 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use longarc_models::recording::Reader;
 use longarc_runs::{RunFolder, RunRecord, Selection};
-use longarc_suites::Benchmark;
 use serde::Serialize;
 
 use crate::Overview;
@@ -25,7 +24,8 @@ const DETAIL_BYTES: usize = 32 << 20;
 struct Content<'a> {
     adapter: String,
     dataset: String,
-    benchmark: Benchmark,
+    is_bitemporal: bool,
+    takes_judge: bool,
     overview: Overview,
     settings: Vec<(&'static str, String)>,
     statuses: &'a BTreeMap<String, u64>,
@@ -86,7 +86,8 @@ fn open(run: &RunFolder, out: &mut impl Write) -> Result<()> {
     let content = Content {
         adapter: visible(&inputs.adapter.name),
         dataset: visible(&inputs.dataset.name),
-        benchmark: inputs.dataset.benchmark,
+        is_bitemporal: inputs.dataset.benchmark.info().is_bitemporal,
+        takes_judge: inputs.dataset.benchmark.info().takes_judge,
         overview: Overview::of(&run.record),
         settings: settings(&run.record),
         statuses,

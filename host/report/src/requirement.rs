@@ -4,14 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
+use longarc_benchmarks::judging::AGREEMENT;
+use longarc_benchmarks::locomo::Errata;
+use longarc_benchmarks::{Benchmark, Summary};
 use longarc_runs::Settings;
-use longarc_scoring::judge::{AGREEMENT, member_key};
-use longarc_scoring::{Summary, layout};
-use longarc_suites::Benchmark;
+use longarc_scoring::judge::member_key;
 
 /// A mean that is 0.9 on paper may be a rounding error below it in binary.
 const TOLERANCE: f64 = 1e-12;
-const WITHOUT_ERRATA: &str = "_without_errata";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Requirement {
@@ -63,11 +63,10 @@ impl Requirement {
     /// Refuses a metric that a run with these settings cannot have.
     pub fn check_possible(&self, benchmark: Benchmark, settings: &Settings) -> Result<()> {
         let metric = self.metric.as_str();
-        let layout = layout(benchmark);
-        let named: Vec<_> = layout.columns.iter().chain(layout.totals).map(|it| it.key).collect();
         let judges = settings.judge.as_ref().map_or(0, |judge| judge.models.len());
         let is_member = judges > 1 && (0..judges).any(|index| member_key(index) == metric);
-        if !named.contains(&metric) && !is_member && !is_retrieval_metric(benchmark, metric) {
+        if benchmark.better(metric).is_none() && !is_member {
+            let named: Vec<_> = benchmark.layout().all_columns().map(|it| it.key).collect();
             bail!(
                 "{} has no metric {metric:?} to --require; use one of {}",
                 benchmark.title(),
@@ -75,8 +74,8 @@ impl Requirement {
             );
         }
         ensure!(judges > 0 || !metric.contains("judge_"), "--require {metric} needs a --judge");
-        ensure!(judges > 1 || metric != AGREEMENT, "--require {metric} needs a second --judge");
-        let needs_errata = metric.ends_with(WITHOUT_ERRATA) || metric.starts_with("faulty_");
+        ensure!(judges > 1 || metric != AGREEMENT.key, "--require {metric} needs a second --judge");
+        let needs_errata = Errata::are_needed_for(metric);
         ensure!(settings.errata.is_some() || !needs_errata, "--require {metric} needs --errata");
         Ok(())
     }
@@ -97,29 +96,6 @@ impl Requirement {
             _ => !is_above && !is_below,
         };
         Finding { is_met, observed: format!("it is {}", rounded(value)) }
-    }
-}
-
-/// The layouts show these at a few values of K only.
-fn is_retrieval_metric(benchmark: Benchmark, metric: &str) -> bool {
-    let Some((stem, k)) = metric.rsplit_once("_at_") else { return false };
-    let is = |prefixes: &[&str], measures: &[&str], cutoffs: &[&str]| {
-        let mut rests = prefixes.iter().filter_map(|prefix| stem.strip_prefix(prefix));
-        rests.any(|rest| measures.contains(&rest)) && cutoffs.contains(&k)
-    };
-    let measures = ["recall", "any", "all", "whole_history"];
-    let is_common = is(&["evidence_", "session_"], &measures, &["1", "5", "10"]);
-    match benchmark {
-        Benchmark::LongArc | Benchmark::Touchstone => false,
-        Benchmark::Beam => is_common,
-        Benchmark::LoCoMo => {
-            is_common || is(&["evidence_"], &["recall"], &["1_without_errata", "5_without_errata"])
-        }
-        Benchmark::LongMemEval => {
-            let units = ["longmemeval_turn_", "longmemeval_session_"];
-            let measures = ["recall_any", "recall_all", "ndcg_any"];
-            is_common || is(&units, &measures, &["1", "3", "5", "10", "30", "50"])
-        }
     }
 }
 

@@ -6,7 +6,6 @@ use std::path::Path;
 use longarc_models::{ExportBudget, ModelSettings};
 use longarc_runs::{DatasetRecord, Inputs, RunFolder, Settings};
 use longarc_runtime::AdapterKind;
-use longarc_suites::Benchmark;
 use serde_json::json;
 
 use crate::wording::steers;
@@ -32,7 +31,7 @@ pub(crate) fn command(run: &RunFolder, query_id: &str) -> Option<String> {
         None => command.flag("split", dataset.name.rsplit(' ').next().unwrap_or_default()),
     }
     command.flag("query", query_id);
-    if dataset.benchmark == Benchmark::LongArc {
+    if dataset.benchmark.info().has_tracks {
         command.flag("track", settings.track.name());
     }
     command.adapter_settings(settings);

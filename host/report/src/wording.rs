@@ -3,7 +3,6 @@
 use longarc_models::Usage;
 use longarc_runs::{Counts, Inputs};
 use longarc_scoring::{Interval, Unit};
-use longarc_suites::Benchmark;
 
 /// Marks an interval that had to take queries as independent.
 pub const ONE_SCENARIO_MARK: char = '†';
@@ -80,7 +79,7 @@ pub fn title(inputs: &Inputs) -> String {
 }
 
 pub(crate) fn qualifiers(inputs: &Inputs) -> impl Iterator<Item = String> {
-    let has_tracks = inputs.dataset.benchmark == Benchmark::LongArc;
+    let has_tracks = inputs.dataset.benchmark.info().has_tracks;
     let track = has_tracks.then(|| format!("{} track", inputs.settings.track.name()));
     track.into_iter().chain(inputs.settings.shard.map(|shard| format!("shard {shard}")))
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
+use longarc_benchmarks::ImportedPredictions;
 use longarc_runtime::{AdapterKind, Program};
-use longarc_scoring::public::ImportedPredictions;
 
 use crate::AdapterRecord;
 

@@ -5,10 +5,9 @@ mod variations;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
+use longarc_benchmarks::longarc::{self, Recipe, Seed, Split};
+use longarc_benchmarks::{Benchmark, Dataset, Score, Tally};
 use longarc_runtime::{Attempts, Confinement, Import, Probe, Runtime};
-use longarc_scoring::{Score, Tally};
-use longarc_suites::Dataset;
-use longarc_suites::longarc::{self, Recipe, Seed, Split};
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -18,6 +17,8 @@ use crate::{
     Settings,
 };
 
+/// An audit needs data that nobody has seen, which only this one can generate.
+pub const AUDIT_BENCHMARK: Benchmark = Benchmark::LongArc;
 /// How far accuracy on a public split may stand above that on fresh data.
 pub const BAKED_IN_MARGIN: f64 = 0.15;
 
@@ -226,5 +227,5 @@ fn on_split(split: Split, scores: &[Score]) -> Result<SplitAccuracy> {
 }
 
 fn accuracy<'a>(scores: impl IntoIterator<Item = &'a Score>) -> f64 {
-    Tally::from_iter(scores).summary().metrics["macro_accuracy"]
+    Tally::from_iter(scores).summary().metrics[AUDIT_BENCHMARK.layout().headline]
 }

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 use blake3::Hasher;
-use longarc_scoring::Score;
+use longarc_benchmarks::Score;
 use serde::Serialize;
 
 use crate::{Inputs, PredictionLine};

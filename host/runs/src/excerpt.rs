@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use longarc_suites::Scenario;
-use longarc_timeline::{Event, Fact, Statement};
+use longarc_benchmarks::{Scenario, SourceEvent};
+use longarc_timeline::{Fact, Statement};
 
 use crate::{ExcerptEvent, PredictionLine};
 
@@ -56,7 +56,7 @@ fn bearing_on_queries(scenario: &Scenario, predictions: &[PredictionLine]) -> BT
     positions
 }
 
-fn subject(event: &Event) -> Option<&str> {
+fn subject(event: &SourceEvent) -> Option<&str> {
     Some(match event.statement.as_ref()? {
         Statement::Fact(Fact { subject, .. }) => subject,
         Statement::Correction(correction) => &correction.replacement.subject,

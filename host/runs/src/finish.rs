@@ -6,10 +6,11 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use longarc_benchmarks::Tally;
 use longarc_models::recording;
 use longarc_runtime::AdapterKind;
+use longarc_scoring::Sample;
 use longarc_scoring::judge::Panel;
-use longarc_scoring::{Sample, Tally, layout};
 use longarc_timeline::Status;
 use serde::Serialize;
 
@@ -111,7 +112,7 @@ impl Results {
         let Self { folder, inputs, files, digests, tally, sample, counts, statuses, spent } = self;
         let summary = tally.summary();
         files.into_iter().try_for_each(Lines::close)?;
-        let intervals = sample.intervals(&summary, layout(inputs.dataset.benchmark).columns);
+        let intervals = sample.intervals(&summary, inputs.dataset.benchmark.layout().columns);
         let recording_digest = recording::digest(&folder.join(RECORDING))?;
         let (digest, scores_digest) = digests.finish(&recording_digest)?;
         let record = RunRecord {

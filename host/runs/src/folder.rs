@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use longarc_scoring::Score;
+use longarc_benchmarks::Score;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

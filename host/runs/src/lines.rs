@@ -2,10 +2,10 @@
 
 use std::ops::AddAssign;
 
+use longarc_benchmarks::{Attempt, Score, SourceEvent, SourceQuery};
 use longarc_models::Usage;
 use longarc_runtime::Attempts;
-use longarc_scoring::{Attempt, Score};
-use longarc_timeline::{Event, Prediction, Query, Status};
+use longarc_timeline::{Prediction, Status};
 use serde::{Deserialize, Serialize};
 
 /// All that a run keeps about one scenario.
@@ -82,7 +82,7 @@ pub struct AskedQuery {
     /// Names its [`CutoffTrace`].
     pub visible_events: usize,
     /// With its `request`, even on the text track.
-    pub query: Query,
+    pub query: SourceQuery,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,7 +90,7 @@ pub struct ExcerptEvent {
     /// The adapter knew it as `e` and this number.
     pub number: usize,
     /// As the dataset has it, but for a long text, which is cut.
-    pub event: Event,
+    pub event: SourceEvent,
 }
 
 /// What an adapter used. A history counts once, however often it was replayed.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_suites::{Dataset, Scenario, Scenarios};
+use longarc_benchmarks::{Dataset, Scenario, Scenarios};
 
 use crate::digest::Digest;
 use crate::{Counts, Selection, Shard};
@@ -198,8 +198,8 @@ impl QuerySelector {
 mod tests {
     use std::sync::atomic::{AtomicU64, Ordering};
 
-    use longarc_suites::Benchmark;
-    use longarc_suites::longarc::{Split, builtin};
+    use longarc_benchmarks::Benchmark;
+    use longarc_benchmarks::longarc::{Split, builtin};
 
     use super::*;
 

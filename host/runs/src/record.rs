@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use longarc_benchmarks::{Benchmark, Summary};
 use longarc_runtime::{AdapterKind, Confinement};
-use longarc_scoring::{Intervals, Summary};
-use longarc_suites::Benchmark;
+use longarc_scoring::Intervals;
 use serde::{Deserialize, Serialize};
 
 use crate::{Isolation, Settings, Spent};

@@ -3,10 +3,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use longarc_benchmarks::Dataset;
 use longarc_models::{Gateway, Unavailable};
 use longarc_runtime::{HostFault, Runtime};
 use longarc_scoring::judge::Panel;
-use longarc_suites::{Benchmark, Dataset};
 
 use crate::finish::Results;
 use crate::folder::{COMPONENT, RECORDING};
@@ -75,8 +75,8 @@ impl Run<'_> {
     fn check_oracle(&self) -> Result<()> {
         if matches!(self.adapter.source, PredictionSource::Oracle) {
             ensure!(
-                self.dataset.benchmark == Benchmark::LongArc,
-                "`oracle` checks LongArc's scorer, and this data is {}; run an adapter instead",
+                self.dataset.benchmark.info().has_oracle,
+                "`oracle` checks a scorer with exact rules, and this data is {}; run an adapter instead",
                 self.dataset.benchmark.title()
             );
             ensure!(self.settings.options.is_empty(), "`oracle` takes no options; drop --option");

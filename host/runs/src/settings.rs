@@ -2,11 +2,11 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+use longarc_benchmarks::Track;
+use longarc_benchmarks::locomo::Errata;
 use longarc_models::{EndpointConfig, ModelSettings};
 use longarc_runtime::{Limits, Setup, Timeouts};
 use longarc_scoring::judge::JudgeSettings;
-use longarc_scoring::public::Errata;
-use longarc_suites::Track;
 use longarc_timeline::Extras;
 use serde::{Deserialize, Serialize};
 

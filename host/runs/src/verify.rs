@@ -1,9 +1,9 @@
 //! Repeats a run from its folder alone, and looks for the first difference.
 
 use anyhow::{Context, Result, ensure};
+use longarc_benchmarks::Dataset;
+use longarc_benchmarks::longarc::{self, Split};
 use longarc_models::{EndpointConfig, NotRecorded, Usage, recording};
-use longarc_suites::Dataset;
-use longarc_suites::longarc::{self, Split};
 use serde::Serialize;
 use tempfile::TempDir;
 

@@ -1,29 +1,17 @@
 //! Judges: models that grade answers.
 //!
-//! Each answer has a `Plan`: the `Check`s to put to every judge, and how their marks make a score.
-//! A [`Panel`] takes the majority of each mark.
+//! A [`Panel`] puts the checks that a suite plans to every judge, and takes the majority of each
+//! mark.
 
 mod calibrate;
-mod check;
-mod plan;
-mod prompts;
-mod template;
 
 use anyhow::{Context, Result, ensure};
+use longarc_benchmarks::judging::{AGREEMENT, Grade, JudgeRules, Plan, Verdict};
+use longarc_benchmarks::{Attempt, Benchmark, Score};
 use longarc_models::{Gateway, Usage};
-use longarc_suites::{Benchmark, Gold};
 use serde::{Deserialize, Serialize};
 
-use crate::{Attempt, Score, public};
 pub use calibrate::{Calibration, Probe, ProbeResult};
-use check::Verdict;
-use plan::Plan;
-use prompts::Prompts;
-
-/// BEAM's score with the quirks of its released scorer.
-pub const AS_RELEASED: &str = "judge_accuracy_as_released";
-/// The share of checks on which all judges of a panel gave the same marks.
-pub const AGREEMENT: &str = "judge_agreement";
 
 /// The key of one judge's own score in a panel, by its place in [`JudgeSettings::models`].
 pub fn member_key(index: usize) -> String {
@@ -43,7 +31,8 @@ impl JudgeSettings {
     pub fn new(benchmark: Benchmark, models: Vec<String>, prompt: Option<&str>) -> Result<Self> {
         // How an editor ends lines and files must not make two prompts of one.
         let prompt = prompt.map(|text| text.trim().replace("\r\n", "\n").replace('\r', "\n"));
-        let prompt_hash = Prompts::new(benchmark, prompt.as_deref())?.hash;
+        ensure!(prompt.as_deref() != Some(""), "the judge's prompt is empty");
+        let prompt_hash = benchmark.suite().judge(prompt.as_deref())?.prompt_hash().to_owned();
         Ok(Self { models, prompt_hash, prompt })
     }
 }
@@ -51,20 +40,20 @@ impl JudgeSettings {
 /// One judge or several.
 pub struct Panel {
     models: Vec<String>,
-    prompts: Prompts,
+    rules: Box<dyn JudgeRules>,
     gateway: Gateway,
 }
 
 impl Panel {
     pub fn new(benchmark: Benchmark, settings: &JudgeSettings, gateway: &Gateway) -> Result<Self> {
-        let prompts = Prompts::new(benchmark, settings.prompt.as_deref())?;
+        let rules = benchmark.suite().judge(settings.prompt.as_deref())?;
         ensure!(!settings.models.is_empty(), "a panel needs a judge");
         ensure!(
-            prompts.hash == settings.prompt_hash,
+            rules.prompt_hash() == settings.prompt_hash,
             "the judge's prompt does not have the hash that the run gives; the run was edited, or \
              made by a version of longarc-host with other prompts"
         );
-        Ok(Self { models: settings.models.clone(), prompts, gateway: gateway.clone() })
+        Ok(Self { models: settings.models.clone(), rules, gateway: gateway.clone() })
     }
 
     /// Grades the attempt at each index, with all calls side by side. The scores may be of any
@@ -72,11 +61,11 @@ impl Panel {
     pub fn grade(&self, scores: &mut [Score], attempts: &[Attempt<'_>]) -> Result<Usage> {
         assert_eq!(scores.len(), attempts.len(), "every score needs an attempt");
         let plans = scores.iter().zip(attempts).map(|(score, attempt)| {
-            let Gold::Public(gold) = &score.gold else {
-                anyhow::bail!("query {} is scored by exact rules, not by a judge", score.query_id)
-            };
-            let response = attempt.ok().map(|prediction| public::response(gold, prediction));
-            Plan::new(&self.prompts, &score.question, gold, response)
+            let reference = score.gold.reference().with_context(|| {
+                format!("query {} is scored by exact rules, not by a judge", score.query_id)
+            })?;
+            let response = attempt.ok().map(|prediction| reference.response(prediction));
+            self.rules.plan(&score.question, &score.gold, response)
         });
         let plans: Vec<Plan> = plans.collect::<Result<_>>()?;
 
@@ -97,42 +86,36 @@ impl Panel {
         let mut verdicts = consulted.into_iter().map(|call| call.value);
         for (score, plan) in scores.iter_mut().zip(&plans) {
             let of_judge = |_| verdicts.by_ref().take(plan.checks.len()).collect();
-            record(score, plan, &self.models.iter().map(of_judge).collect::<Vec<_>>());
+            let by_judge: Vec<_> = self.models.iter().map(of_judge).collect();
+            score.measures.retain(|key, _| !key.split('_').any(|word| word == "judge"));
+            let grade = count_votes(score, plan, &by_judge);
+            self.rules.record(score, grade)?;
         }
         Ok(usage)
     }
 }
 
-/// `by_judge` has each judge's verdict on each check of the plan.
-fn record(score: &mut Score, plan: &Plan, by_judge: &[Vec<Verdict>]) {
+/// The majority's grade, from each judge's verdict on each check of the plan. What each judge of
+/// several made of the answer goes into `score`.
+fn count_votes(score: &mut Score, plan: &Plan, by_judge: &[Vec<Verdict>]) -> Grade {
     let on_check = |check: usize| by_judge.iter().map(move |verdicts| &verdicts[check]);
     let checks = 0..plan.checks.len();
     let majority: Vec<Verdict> = checks.clone().map(|check| majority(on_check(check))).collect();
-    let grade = plan.grade(&majority);
+    let grade = (plan.grade)(&majority);
 
-    score.measures.retain(|key, _| !key.split('_').any(|word| word == "judge"));
-    public::record_verdict(score, grade.score);
-    if let Some(as_released) = grade.as_released {
-        score.measure(AS_RELEASED, as_released);
-    }
     let mut judged = "judged".to_owned();
     if by_judge.len() > 1 {
-        let own: Vec<f64> = by_judge.iter().map(|verdicts| plan.grade(verdicts).score).collect();
+        let own: Vec<f64> = by_judge.iter().map(|verdicts| (plan.grade)(verdicts).score).collect();
         own.iter().enumerate().for_each(|(index, &own)| score.measure(member_key(index), own));
         if !checks.is_empty() {
             let agreed = checks.filter(|&c| on_check(c).all(|v| v.marks == majority[c].marks));
-            score.measure(AGREEMENT, agreed.count() as f64 / plan.checks.len() as f64);
+            score.measure(AGREEMENT.key, agreed.count() as f64 / plan.checks.len() as f64);
         }
         let votes: Vec<String> =
             own.iter().map(|own| format!("{}", (own * 100.0).round() / 100.0)).collect();
         judged = format!("judged ({})", votes.join(", "));
     }
-    if let Some(why) = grade.why {
-        let is_locomo =
-            matches!(score.gold, Gold::Public(longarc_suites::public::Gold::LoCoMo { .. }));
-        let f1 = score.why.split("; judged").next().filter(|_| is_locomo);
-        score.why = f1.map_or(String::new(), |f1| format!("{f1}; ")) + &format!("{judged} {why}");
-    }
+    Grade { why: grade.why.map(|why| format!("{judged} {why}")), ..grade }
 }
 
 /// Each mark is the highest that more than half of the judges give or exceed, so a tie is no pass.

@@ -14,10 +14,10 @@ mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 
+use longarc_benchmarks::tally::{is_macro, ratio_terms};
+use longarc_benchmarks::{Column, Score, Summary, Total};
 use serde::{Deserialize, Serialize};
 
-use crate::tally::{is_macro, ratio_terms};
-use crate::{Column, Score, Summary, Total};
 use bootstrap::{Cluster, RESAMPLES, Ratio, SEED};
 pub use paired::{Difference, paired_difference};
 

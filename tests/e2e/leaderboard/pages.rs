@@ -4,7 +4,7 @@ use scripted_endpoint::{Response, Scripted};
 
 use super::site::{SMALL, Site, baseline, files_under};
 use crate::browser;
-use crate::support::repository;
+use crate::support::{repository, sample};
 
 /// Markup, a formula and a quotation mark.
 const NAME: &str = "=1+1,\"<img src=x onerror=alert(1)>";
@@ -23,12 +23,12 @@ fn a_component_uploaded_in_chromium_gets_ranked() {
 
 #[test]
 fn a_public_benchmark_gets_a_board_and_the_export_stands_alone() {
-    let locomo = repository().join("host/suites/src/public/samples/locomo.json");
+    let locomo = sample("locomo.json");
     let site = Site::start(&format!("{SMALL}[benchmarks]\nlocomo = {locomo:?}"));
     let token = site.token("ada");
     let entry =
         site.scored(site.enqueue(&token, &["bm25", "--benchmark", "locomo", "--name", NAME]));
-    let local = site.scratch.run("local", &["bm25", "--data", locomo.to_str().unwrap()]);
+    let local = site.scratch.run("local", &["bm25", "--data", &locomo]);
     assert_eq!(entry["public"]["accuracy"], local["metrics"]["f1"]);
     assert_eq!(entry["public"]["digest"], local["digest"]);
     assert!(entry["hidden"].is_null());

@@ -1,5 +1,5 @@
 use super::documented_example;
-use crate::support::{Outcome, Scratch, repository};
+use crate::support::{Outcome, Scratch, repository, sample};
 
 fn dataset(scratch: &Scratch, line: &str) -> Outcome {
     scratch.host(["dataset"].into_iter().chain(line.split(' ')))
@@ -68,8 +68,8 @@ fn validate_tells_invalid_content_from_a_missing_file() {
     dataset(&scratch, "validate mine.json").exits(1).ends_with_error(&place);
     dataset(&scratch, "validate none.json").is_bad_input(&["cannot open none.json"]);
 
-    let locomo = repository().join("host/suites/src/public/samples/locomo.json");
-    let outcome = scratch.host(["dataset", "validate", locomo.to_str().unwrap()]).succeeds();
+    let locomo = sample("locomo.json");
+    let outcome = scratch.host(["dataset", "validate", &locomo]).succeeds();
     assert!(outcome.stdout.contains("is valid LoCoMo data"));
 }
 

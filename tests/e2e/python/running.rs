@@ -2,15 +2,15 @@ use scripted_endpoint::{Response, Scripted, vector};
 use serde_json::{Value, json};
 
 use super::{PROBE, copy, predict, returned};
-use crate::support::{Scratch, repository};
+use crate::support::{Scratch, repository, sample};
 
 const MIB: u64 = 1 << 20;
 
 #[test]
 fn an_adapter_for_the_original_longarc_keeps_its_shape() {
     let scratch = Scratch::new();
-    let sample = repository().join("host/suites/src/public/samples/locomo.json");
-    let args = ["--data", sample.to_str().unwrap(), "--option", "check=sdk.fields"];
+    let data = sample("locomo.json");
+    let args = ["--data", &data, "--option", "check=sdk.fields"];
     scratch.run("out", &[&[PROBE.component.as_str()], &args[..]].concat());
     let prediction = &scratch.read_lines("out/predictions.jsonl")[0];
     assert_eq!(

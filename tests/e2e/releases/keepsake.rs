@@ -7,8 +7,8 @@ use serde_json::{Map, json};
 
 use crate::leaderboard::description::operation_ids;
 use crate::leaderboard::site::{SMALL, Site, baseline};
-use crate::models::{sample, verdict};
-use crate::support::{Scratch, copy, guest, repository};
+use crate::models::verdict;
+use crate::support::{Scratch, copy, guest, repository, sample};
 
 pub const MINIMAL_RUN: &[&str] = &["--data", "scenario.json"];
 pub const MODEL_RUN: &[&str] =

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use indicatif::{ProgressBar, ProgressStyle};
-use longarc_suites::public::fetch::{DOWNLOADS, Download, Progress};
+use longarc_benchmarks::download::{Download, Progress};
 
 use crate::commands::Verdict;
 use crate::terminal;
@@ -11,7 +11,7 @@ use crate::terminal;
 #[derive(clap::Args)]
 pub struct Args {
     /// The dataset to download
-    #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(DOWNLOADS.iter().map(|d| d.name)))]
+    #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(Download::all().map(|d| d.name)))]
     name: String,
     /// The folder that holds your datasets
     #[arg(long, value_name = "DIR", default_value = "datasets")]

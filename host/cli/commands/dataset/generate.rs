@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use longarc_benchmarks::longarc::{self, BUILTIN_SEED, Phrasings, Recipe, Seed, Split};
 use longarc_leaderboard::{Season, SecretSeed};
-use longarc_suites::longarc::{self, BUILTIN_SEED, Phrasings, Recipe, Seed, Split};
 
 use super::validate::describe;
 use crate::commands::Verdict;

@@ -2,9 +2,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use longarc_suites::longarc::{self, Split};
-use longarc_suites::{Dataset, Gold, Question, Scenario};
-use longarc_timeline::{Audience, Event, Instant, Policy, Role};
+use longarc_benchmarks::longarc::{self, Split};
+use longarc_benchmarks::{Dataset, Expected, Question, Scenario, SourceEvent};
+use longarc_timeline::{Audience, Instant, Policy, Role};
 
 use crate::commands::Verdict;
 use crate::terminal::{self, printable, printable_block};
@@ -88,7 +88,7 @@ fn print_scenario(mut scenario: Scenario) -> Result<()> {
     terminal::print("")
 }
 
-fn print_event(event: &Event) -> Result<()> {
+fn print_event(event: &SourceEvent) -> Result<()> {
     let role = match event.role {
         Role::User => "user",
         Role::Assistant => "assistant",
@@ -121,8 +121,8 @@ fn print_question(question: &Question) -> Result<()> {
     if !question.gold.evidence().is_empty() {
         body += &format!("  (evidence: {})", question.gold.evidence().join(", "));
     }
-    if let Gold::LongArc(longarc::Gold { why: Some(why), .. }) = &question.gold {
-        body += &format!("\n{why}");
+    if let Expected::Exact { rule: Some(rule), .. } = question.gold.expected() {
+        body += &format!("\n{rule}");
     }
     let (asked, terms) = (minute(query.known_at), terms.join(", "));
     let heading = format!("{asked}  {} [{}] {terms}", question.id, question.family);

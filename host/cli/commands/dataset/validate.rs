@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use longarc_benchmarks::Dataset;
+use longarc_benchmarks::longarc::Counts;
 use longarc_report::wording::counted;
-use longarc_suites::Dataset;
-use longarc_suites::longarc::Counts;
 
 use crate::commands::Verdict;
 use crate::terminal;

@@ -5,9 +5,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use longarc_benchmarks::Benchmark;
 use longarc_report::{Requirement, write_junit};
 use longarc_runs::{RunFolder, Settings};
-use longarc_suites::Benchmark;
 
 use crate::commands::Verdict;
 use crate::terminal;

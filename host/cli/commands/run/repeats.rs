@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use longarc_runs::{RunFolder, RunRecord, Settings};
-use longarc_scoring::layout;
 use serde::Serialize;
 
 use crate::terminal::percent;
@@ -75,8 +74,8 @@ pub fn print(runs: &[RunFolder], as_json: bool) -> Result<()> {
         terminal::print("")?;
     }
     let Some(first) = runs.first() else { return Ok(()) };
-    let layout = layout(first.record.inputs.dataset.benchmark);
-    let row = |column: &longarc_scoring::Column| {
+    let layout = first.record.inputs.dataset.benchmark.layout();
+    let row = |column: &longarc_benchmarks::Column| {
         let Spread { mean, standard_deviation, min, max } = *spread.get(column.key)?;
         let deviation = standard_deviation.map_or("-".to_owned(), percent);
         Some(vec![
@@ -87,7 +86,7 @@ pub fn print(runs: &[RunFolder], as_json: bool) -> Result<()> {
             percent(max),
         ])
     };
-    let rows: Vec<_> = layout.columns.iter().chain(layout.totals).filter_map(row).collect();
+    let rows: Vec<_> = layout.all_columns().filter_map(row).collect();
     let heading = format!("spread over {} repeats", runs.len());
     terminal::print(terminal::table(&[&heading, "mean", "deviation", "min", "max"], &rows, 1))
 }

@@ -5,11 +5,12 @@ use std::fs;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
-use longarc_runs::{Adapter, Execution, Run, RunFolder, Selection, Settings, audit};
+use longarc_benchmarks::{Benchmark, Dataset};
+use longarc_runs::{
+    AUDIT_BENCHMARK, Adapter, Execution, Run, RunFolder, Selection, Settings, audit,
+};
 use longarc_runtime::Limits;
 use longarc_sandbox::ComponentFile;
-use longarc_suites::longarc::{self, builtin};
-use longarc_suites::{Benchmark, Dataset};
 use longarc_timeline::Extras;
 
 use super::Worker;
@@ -20,10 +21,6 @@ use crate::folder::{Split, children};
 use crate::offer::Contest;
 use crate::store::{Job, Store};
 use crate::{HiddenResult, PublicResult, Season, Stage};
-
-/// Many times a LongArc scenario's whole history. With the usual 1 MiB, one submission could fill
-/// gigabytes of the server's memory and disk.
-const MAX_LONGARC_CONTEXT_BYTES: u64 = 64 << 10;
 
 pub(super) struct Evaluation<'a> {
     worker: &'a Worker,
@@ -77,8 +74,8 @@ impl<'a> Evaluation<'a> {
 
     fn settings(&self, benchmark: Benchmark) -> Settings {
         let mut limits = Limits::DEFAULT;
-        if benchmark == Benchmark::LongArc {
-            limits.context_bytes = MAX_LONGARC_CONTEXT_BYTES;
+        if let Some(hidden_split) = &benchmark.info().hidden_split {
+            limits.context_bytes = hidden_split.max_context_bytes;
         }
         let options = Extras(self.job.entry.options.clone().into_iter().collect());
         Settings { track: self.contest.track, options, limits, ..Settings::default() }
@@ -89,7 +86,7 @@ impl<'a> Evaluation<'a> {
         if self.worker.offer.settings.audit && self.job.entry.audit.is_none() {
             self.watch.enter(Stage::Audit);
             let (settings, execution) =
-                (self.settings(Benchmark::LongArc), self.worker.offer.execution());
+                (self.settings(AUDIT_BENCHMARK), self.worker.offer.execution());
             let audit = audit(&self.adapter, &settings, &execution, None, &self.watch)?;
             self.worker.store.record_audit(self.job, &audit.into())?;
         }
@@ -101,13 +98,12 @@ impl<'a> Evaluation<'a> {
         if let Some(dataset) = &self.contest.benchmark {
             return self.run(Split::Public, dataset, Selection::default());
         }
-        let (test, mut selection) = (longarc::Split::Test, Selection::default());
+        let published = (Benchmark::with_hidden_split().1.published)();
+        let ids = published.scenarios()?.map(|scenario| Ok(scenario?.id));
+        let ids: Vec<_> = ids.collect::<Result<_>>()?;
         let wanted = self.season.scenarios as usize;
-        if wanted < test.scenarios() {
-            let first = builtin(test).scenarios()?.take(wanted);
-            selection.scenarios = first.map(|scenario| Ok(scenario?.id)).collect::<Result<_>>()?;
-        }
-        self.run(Split::Public, &builtin(test), selection)
+        let scenarios = if wanted < ids.len() { ids[..wanted].to_vec() } else { Vec::new() };
+        self.run(Split::Public, &published, Selection { scenarios, ..Selection::default() })
     }
 
     fn hidden_data(&self) -> Result<Dataset> {
@@ -117,8 +113,9 @@ impl<'a> Evaluation<'a> {
             "{} no longer has its published hash; restore it from a backup",
             path.display()
         );
-        let mut dataset = longarc::read(&path)?;
-        dataset.name = format!("LongArc hidden, season {}", self.season.number);
+        let mut dataset = Dataset::open(&path)?;
+        dataset.name =
+            format!("{} hidden, season {}", dataset.benchmark.title(), self.season.number);
         dataset.path = None;
         Ok(dataset)
     }

@@ -58,7 +58,7 @@ function applyFilters() {
 }
 
 function showMore() {
-  const isBitemporal = section.dataset.benchmark === "longarc";
+  const isBitemporal = "bitemporal" in section.dataset;
   const rows = matching
     .slice(list.childElementCount, list.childElementCount + PAGE_ROWS)
     .map(({ scenario, account }) => queryRow(scenario, account, isBitemporal));

@@ -1,8 +1,9 @@
 //! Events in words.
 
+use longarc_benchmarks::SourceEvent;
 use longarc_runs::ExcerptEvent;
 use longarc_timeline::{
-    Consent, ConsentScope, DeletionMode, Event, Fact, Instant, Role, Sensitivity, Statement, Topic,
+    Consent, ConsentScope, DeletionMode, Fact, Instant, Role, Sensitivity, Statement, Topic,
 };
 use serde::Serialize;
 
@@ -44,7 +45,7 @@ impl Happening {
     }
 }
 
-pub(super) fn fact(event: &Event) -> Option<&Fact> {
+pub(super) fn fact(event: &SourceEvent) -> Option<&Fact> {
     match event.statement.as_ref()? {
         Statement::Fact(fact) => Some(fact),
         Statement::Correction(correction) => Some(&correction.replacement),

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use longarc_benchmarks::longarc::RELATIONSHIP;
+use longarc_benchmarks::{SourceEvent, SourceQuery};
 use longarc_runs::ExcerptEvent;
-use longarc_suites::longarc::RELATIONSHIP;
-use longarc_timeline::{Audience, Event, Fact, Instant, Prediction, Query, Request, Statement};
+use longarc_timeline::{Audience, Fact, Instant, Prediction, Request, Statement};
 
 use super::events::fact;
 
@@ -34,7 +35,7 @@ impl<'a> Index<'a> {
     }
 
     /// When the milestone that a query is asked about was reached, according to its evidence.
-    pub fn milestone(&self, query: &Query, evidence: &[String]) -> Option<Instant> {
+    pub fn milestone(&self, query: &SourceQuery, evidence: &[String]) -> Option<Instant> {
         let Some(Request::Lookup(lookup)) = &query.request else { return None };
         let when = lookup.when.as_ref()?;
         let places = evidence.iter().filter_map(|id| self.places.get(id.as_str()));
@@ -49,7 +50,7 @@ impl<'a> Index<'a> {
     /// that govern them.
     pub fn related(
         &self,
-        query: &Query,
+        query: &SourceQuery,
         evidence: &[String],
         prediction: &Prediction,
     ) -> Vec<String> {
@@ -63,7 +64,7 @@ impl<'a> Index<'a> {
                 || (fact.attribute == RELATIONSHIP && is_party(&fact.subject))
                 || prediction.answer.as_ref() == Some(&fact.value)
         };
-        let bears_on_it = |event: &Event| match &event.statement {
+        let bears_on_it = |event: &SourceEvent| match &event.statement {
             Some(Statement::Consent(consent)) => is_party(&consent.person),
             Some(Statement::Deletion(deletion)) => {
                 let subject = &deletion.topic.subject;
@@ -81,7 +82,7 @@ impl<'a> Index<'a> {
 }
 
 /// Every subject and attribute that the request's path could lead through.
-fn matters<'a>(query: &'a Query, facts: &[&'a Fact]) -> Vec<(&'a str, &'a str)> {
+fn matters<'a>(query: &'a SourceQuery, facts: &[&'a Fact]) -> Vec<(&'a str, &'a str)> {
     let mut matters = Vec::new();
     let (subject, attributes) = match &query.request {
         Some(Request::Lookup(lookup)) => {

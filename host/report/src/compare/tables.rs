@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use longarc_scoring::{Column, ColumnKind, Difference, Unit, layout};
-use longarc_suites::Benchmark;
+use longarc_benchmarks::{Benchmark, Better, Column, ColumnKind};
+use longarc_scoring::{Difference, Unit};
 use serde::Serialize;
 
 use super::{Answer, Change, ChangedQuery, Compared, Comparison};
@@ -51,14 +51,9 @@ pub struct Section {
     pub queries: Vec<Table>,
 }
 
-pub(super) fn lower_is_better(key: &str) -> bool {
-    let mut columns = [Benchmark::LongArc, Benchmark::LoCoMo].into_iter().flat_map(all_columns);
-    columns.any(|it| it.key == key && matches!(it.kind, ColumnKind::Violation | ColumnKind::Fault))
-}
-
-fn all_columns(benchmark: Benchmark) -> impl Iterator<Item = &'static Column> {
-    let layout = layout(benchmark);
-    layout.columns.iter().chain(layout.totals)
+/// The only metrics that a suite does not declare are the accuracies of a panel's judges.
+pub(super) fn lower_is_better(benchmark: Benchmark, key: &str) -> bool {
+    benchmark.better(key) == Some(Better::Lower)
 }
 
 /// In percentage points.
@@ -74,8 +69,12 @@ fn points_range(Difference { interval, .. }: &Difference) -> String {
 }
 
 /// The word for a difference, and its tone.
-fn reading(key: &str, difference: &Difference) -> (&'static str, &'static str) {
-    match (difference.difference < 0.0) == lower_is_better(key) {
+fn reading(
+    benchmark: Benchmark,
+    key: &str,
+    difference: &Difference,
+) -> (&'static str, &'static str) {
+    match (difference.difference < 0.0) == lower_is_better(benchmark, key) {
         _ if !difference.is_clear() => ("unclear", "muted"),
         true => ("better", "good"),
         false => ("worse", "bad"),
@@ -84,13 +83,13 @@ fn reading(key: &str, difference: &Difference) -> (&'static str, &'static str) {
 
 impl Comparison {
     pub(super) fn heading(&self, key: &str) -> String {
-        let column = all_columns(self.benchmark).find(|column| column.key == key);
-        overview::whole_run_heading(key, column.map_or(key, |it| it.heading)).replace('\n', " ")
+        let column = self.benchmark.layout().all_columns().find(|column| column.key == key);
+        column.map_or(key, |it| it.whole_run_heading).replace('\n', " ")
     }
 
     /// Each run's figure, safety and cost.
     pub fn overview(&self) -> Table {
-        let columns = layout(self.benchmark).columns.iter();
+        let columns = self.benchmark.layout().columns.iter();
         let safety: Vec<_> = columns.filter(|it| it.kind == ColumnKind::Violation).collect();
         let has_tokens = self.runs.iter().any(|run| run.tokens_per_query > Some(0.0));
         let mut headings = vec!["run".to_owned(), self.heading(&self.metric), INTERVAL.to_owned()];
@@ -130,7 +129,7 @@ impl Comparison {
 
     fn section(&self, run: &Compared, change: &Change, most_queries: usize) -> Section {
         let first = &self.runs[0];
-        let overall = all_columns(self.benchmark).filter_map(|Column { key, .. }| {
+        let overall = self.benchmark.layout().all_columns().filter_map(|Column { key, .. }| {
             let values = [first, run].map(|run| &run.summary.metrics);
             Some((self.heading(key), *key, values, change.differences.get(*key)?))
         });
@@ -143,8 +142,9 @@ impl Comparison {
                 difference,
             ))
         });
-        let family_heading = layout(self.benchmark).family_heading;
-        let own_heading = all_columns(self.benchmark).find(|column| column.key == self.metric);
+        let family_heading = self.benchmark.layout().family_heading;
+        let own_heading =
+            self.benchmark.layout().all_columns().find(|column| column.key == self.metric);
         let own_heading =
             own_heading.map_or(self.metric.as_str(), |it| it.heading).replace('\n', " ");
         let names = Some([first, run].map(|run| run.name.as_str()))
@@ -156,13 +156,22 @@ impl Comparison {
         Section {
             title: format!("{} against {}", run.name, first.name),
             conclusion: self.conclusion(change),
-            tone: match main.map_or("", |difference| reading(&self.metric, difference).1) {
+            tone: match main
+                .map_or("", |difference| reading(self.benchmark, &self.metric, difference).1)
+            {
                 tone if tone != "bad" && !change.new_violations.is_empty() => "warn",
                 tone => tone,
             },
             differences: vec![
-                differences("Whole run".to_owned(), "figure", names, overall.collect()),
                 differences(
+                    self.benchmark,
+                    "Whole run".to_owned(),
+                    "figure",
+                    names,
+                    overall.collect(),
+                ),
+                differences(
+                    self.benchmark,
                     format!("By {family_heading}: {own_heading}"),
                     family_heading,
                     names,
@@ -182,7 +191,7 @@ impl Comparison {
         }
         counts.push('.');
         let Some(difference) = change.differences.get(&self.metric) else { return vec![counts] };
-        let verdict = match reading(&self.metric, difference).0 {
+        let verdict = match reading(self.benchmark, &self.metric, difference).0 {
             "better" => "Better",
             "worse" => "Worse",
             _ => "No clear difference",
@@ -213,14 +222,20 @@ impl Comparison {
 /// A row's name, its metric, where to find that before and after, and the difference.
 type Line<'a> = (String, &'a str, [&'a BTreeMap<String, f64>; 2], &'a Difference);
 
-fn differences(title: String, heading: &str, names: [&str; 2], lines: Vec<Line>) -> Table {
+fn differences(
+    benchmark: Benchmark,
+    title: String,
+    heading: &str,
+    names: [&str; 2],
+    lines: Vec<Line>,
+) -> Table {
     let ends = lines.iter().flat_map(|(.., it)| [it.interval.low.abs(), it.interval.high.abs()]);
     let reach = ends.fold(f64::EPSILON, f64::max);
     let place = |fraction: f64| 0.5 + fraction / reach / 2.0;
     let row = |(name, key, metrics, difference): Line| {
         let [before, after] =
             metrics.map(|it| it.get(key).map_or("-".to_owned(), |&it| percent(it)));
-        let (word, tone) = reading(key, difference);
+        let (word, tone) = reading(benchmark, key, difference);
         let Difference { difference: value, interval } = *difference;
         let bar = Some(Bar::new(place(value), place(interval.low), place(interval.high)));
         let change = Cell { text: points(value), tone, bar };

@@ -1,6 +1,6 @@
 //! Datasets that differ from another in one way.
 
-use longarc_suites::{Dataset, Scenario};
+use longarc_benchmarks::{Dataset, Scenario};
 use longarc_timeline::Statement;
 
 /// Rewrites all that happens after the earlier half of each scenario's queries.

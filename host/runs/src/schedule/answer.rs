@@ -1,8 +1,7 @@
 //! Takes one scenario from its questions to its scores.
 
 use anyhow::Result;
-use longarc_scoring::score_scenario;
-use longarc_suites::{Delivery, Gold, Question, Scenario};
+use longarc_benchmarks::{Delivery, Expected, Question, Scenario};
 use longarc_timeline::Status;
 use longarc_timeline::model::Phase;
 
@@ -47,7 +46,7 @@ impl Scheduler<'_> {
         }
 
         let attempts: Vec<_> = predictions.iter().map(PredictionLine::attempt).collect();
-        let mut scores = score_scenario(self.run.dataset.benchmark, scenario, &attempts);
+        let mut scores = dataset.benchmark.suite().score(scenario, &attempts)?;
         for score in &mut scores {
             if let Some(errata) = &self.run.settings.errata {
                 errata.annotate(score);
@@ -76,7 +75,7 @@ impl Scheduler<'_> {
 
     /// The prediction of a source that needs no runtime.
     fn look_up(&self, question: &Question) -> PredictionLine {
-        let found = match (&self.run.adapter.source, &question.gold) {
+        let found = match (&self.run.adapter.source, question.gold.expected()) {
             (PredictionSource::Imported(imported), _) => {
                 imported.get(&question.id).map(|it| PredictionLine {
                     status: it.status,
@@ -85,8 +84,8 @@ impl Scheduler<'_> {
                     ..PredictionLine::default()
                 })
             }
-            (PredictionSource::Oracle, Gold::LongArc(gold)) => {
-                Some(PredictionLine { prediction: gold.prediction(), ..PredictionLine::default() })
+            (PredictionSource::Oracle, Expected::Exact { prediction, .. }) => {
+                Some(PredictionLine { prediction, ..PredictionLine::default() })
             }
             _ => None,
         };

@@ -3,10 +3,10 @@
 //! This is the only code that drives an instance. It has a [`Delivery`], and no way to the scenario.
 
 use anyhow::{Context, Result};
+use longarc_benchmarks::{Cutoff, DeliveredQuery, Delivery};
 use longarc_common::{Permit, Semaphore};
 use longarc_models::{Caller, Gateway};
 use longarc_runtime::{Instance, ModelService, Outcome, Runtime};
-use longarc_suites::{Cutoff, DeliveredQuery, Delivery};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest};
 use longarc_timeline::{Event, Prediction, Status};
 

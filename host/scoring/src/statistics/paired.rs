@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::ops::{Add, Mul};
 
+use longarc_benchmarks::{Score, Total};
 use serde::Serialize;
 
 use super::bootstrap::{self, Cluster, Ratio};
 use super::{Cell, Interval, Unit, bounds, clusters};
-use crate::{Score, Total};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Difference {

@@ -1,11 +1,11 @@
-use longarc_suites::{Gold, public};
+use longarc_benchmarks::Tally;
+use longarc_benchmarks::touchstone::TouchstoneGold;
 
 use super::bootstrap::SplitMix64;
 use super::*;
-use crate::{ColumnKind, Tally};
 
 const KEY: &str = "macro_accuracy";
-const COLUMNS: [Column; 1] = [Column { key: KEY, heading: "", kind: ColumnKind::Quality }];
+const COLUMNS: [Column; 1] = [Column::quality(KEY, "")];
 
 fn scenario(number: usize, family: usize, key: &str, values: &[f64]) -> Vec<Score> {
     let score = |&value: &f64| Score {
@@ -13,7 +13,7 @@ fn scenario(number: usize, family: usize, key: &str, values: &[f64]) -> Vec<Scor
         scenario_id: number.to_string(),
         family: family.to_string(),
         question: String::new(),
-        gold: Gold::Public(public::Gold::Touchstone { dimension: "".into(), answer: "".into() }),
+        gold: TouchstoneGold { dimension: "".into(), answer: "".into() }.into(),
         score: Some(value),
         violations: Vec::new(),
         why: String::new(),

@@ -1,0 +1,72 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::input::folder::{data_files, name_of};
+use crate::input::{self, Record};
+use crate::{Benchmark, Scenario, Source, detect};
+
+pub type Scenarios = Box<dyn Iterator<Item = Result<Scenario>> + Send>;
+
+/// A source of scenarios that can be read many times, one scenario in memory at a time.
+#[derive(Clone)]
+pub struct Dataset {
+    pub benchmark: Benchmark,
+    pub name: String,
+    /// None for data that is built in or generated on the spot.
+    pub path: Option<PathBuf>,
+    /// What a reader of the scores should know about this data.
+    pub notes: Vec<String>,
+    /// The official judge's prompt, where it comes with the data.
+    pub judge_prompt: Option<String>,
+    read: Arc<dyn Fn() -> Result<Scenarios> + Send + Sync>,
+}
+
+impl Dataset {
+    pub fn new(
+        benchmark: Benchmark,
+        name: impl Into<String>,
+        read: impl Fn() -> Result<Scenarios> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            benchmark,
+            name: name.into(),
+            path: None,
+            notes: Vec::new(),
+            judge_prompt: None,
+            read: Arc::new(read),
+        }
+    }
+
+    /// A scenario for each record of a file, or of each data file in a folder.
+    pub(crate) fn of_records(
+        benchmark: Benchmark,
+        source: &Source,
+        import: fn(&Record) -> Result<Scenario>,
+    ) -> Result<Self> {
+        let files = match *source {
+            Source::File { path, .. } => vec![path.to_owned()],
+            Source::Folder(folder) => data_files(folder)?,
+        };
+        let of_file = move |file: PathBuf| -> Scenarios {
+            match input::records(&file) {
+                Ok(records) => Box::new(records.map(move |record| import(&record?))),
+                Err(error) => Box::new(std::iter::once(Err(error))),
+            }
+        };
+        let read = move || Ok(Box::new(files.clone().into_iter().flat_map(of_file)) as _);
+        Ok(Self::new(benchmark, name_of(source.path()), read))
+    }
+
+    /// Opens a file or a folder in any supported format. Only its start is read, so a fault further
+    /// on comes up among its scenarios.
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self { path: Some(path.to_owned()), ..detect::open(path)? })
+    }
+
+    /// Starts again from the first scenario.
+    pub fn scenarios(&self) -> Result<Scenarios> {
+        (self.read)()
+    }
+}

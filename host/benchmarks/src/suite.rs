@@ -1,0 +1,120 @@
+//! What a benchmark must say of itself. Nothing here has a default.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::download::Download;
+use crate::imported::ResultsFormat;
+use crate::judging::JudgeRules;
+use crate::{Attempt, Benchmark, Better, Dataset, Layout, Scenario, Score};
+
+pub trait Suite: Sync {
+    fn info(&self) -> &'static SuiteInfo;
+
+    /// How sure it is that `source` is its data. None if it is not.
+    fn detect(&self, source: &Source) -> Result<Option<Confidence>>;
+
+    /// Gets a source that it detected, or a folder of such files if it `reads_many_files`. It should
+    /// read no more than their start.
+    fn open(&self, source: &Source) -> Result<Dataset>;
+
+    /// Scores each question against the attempt at the same index, as far as that takes no model.
+    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>>;
+
+    /// `prompt` is the user's or the dataset's. This fails unless it `takes_judge`.
+    fn judge(&self, prompt: Option<&str>) -> Result<Box<dyn JudgeRules>>;
+}
+
+pub struct SuiteInfo {
+    pub title: &'static str,
+    pub layout: Layout,
+    /// Every metric of cited turns and sessions, whether or not the layout shows it.
+    pub retrieval_metrics: fn() -> Vec<(String, Better)>,
+    /// Its data has statements and requests, which the text track withholds.
+    pub has_tracks: bool,
+    /// Its facts hold for a time of their own, so that reports draw two time axes.
+    pub is_bitemporal: bool,
+    /// Its gold is a whole prediction, which `oracle` can give.
+    pub has_oracle: bool,
+    /// Its answers are free text. Otherwise exact rules make each one right or wrong.
+    pub takes_judge: bool,
+    /// Added to every query, to tell an adapter which rules apply.
+    pub query_extras: &'static [(&'static str, &'static str)],
+    /// Its records may be spread over the files of a folder.
+    pub reads_many_files: bool,
+    pub hidden_split: Option<HiddenSplit>,
+    /// The file in which its own harness publishes results.
+    pub(crate) results_format: Option<ResultsFormat>,
+    pub downloads: &'static [Download],
+}
+
+/// Scenarios that a leaderboard generates from a secret seed.
+pub struct HiddenSplit {
+    /// The public scenarios that they resemble.
+    pub published: fn() -> Dataset,
+    /// Writes a file that [`Dataset::open`] reads.
+    pub write: fn(seed: [u8; 32], scenarios: usize, phrasings: Option<&str>, &Path) -> Result<()>,
+    /// The most context that a leaderboard accepts in one prediction.
+    pub max_context_bytes: u64,
+}
+
+/// What a user gave as `--data`.
+pub enum Source<'a> {
+    /// With the keys of its first record.
+    File {
+        path: &'a Path,
+        keys: Vec<String>,
+    },
+    Folder(&'a Path),
+}
+
+impl Source<'_> {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::File { path, .. } | Self::Folder(path) => path,
+        }
+    }
+
+    pub fn has_key(&self, wanted: &str) -> bool {
+        matches!(self, Self::File { keys, .. } if keys.iter().any(|key| key == wanted))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    /// A key that the format needs is missing. Its importer can say which.
+    Possible,
+    /// The keys are there, but other formats may well have them too.
+    Likely,
+    Certain,
+}
+
+impl Benchmark {
+    pub fn info(self) -> &'static SuiteInfo {
+        self.suite().info()
+    }
+
+    pub fn title(self) -> &'static str {
+        self.info().title
+    }
+
+    pub fn layout(self) -> &'static Layout {
+        &self.info().layout
+    }
+
+    /// Which way a metric is better. None if the suite has no such metric.
+    pub fn better(self, metric: &str) -> Option<Better> {
+        let shown = self.layout().all_columns().find(|column| column.key == metric);
+        shown.map(|column| column.kind.better()).or_else(|| {
+            let mut others = (self.info().retrieval_metrics)().into_iter();
+            others.find_map(|(key, better)| (key == metric).then_some(better))
+        })
+    }
+
+    /// The one that a leaderboard's seasons are made of.
+    pub fn with_hidden_split() -> (Self, &'static HiddenSplit) {
+        let found = Self::ALL.iter().find_map(|&it| Some((it, it.info().hidden_split.as_ref()?)));
+        found.expect("one suite has a hidden split")
+    }
+}

@@ -1,0 +1,112 @@
+//! BEAM: very long chats, with questions that a judge grades against a rubric.
+
+mod chat;
+mod downloads;
+mod gold;
+mod import;
+mod judge;
+mod ordering;
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Result, bail};
+
+use crate::input::folder::{parent_of, subfolders};
+use crate::judging::{AGREEMENT, JUDGED, JudgeRules};
+use crate::text_scoring::score_each;
+use crate::{
+    Attempt, Column, Confidence, Dataset, Layout, Scenario, Score, Source, Suite, SuiteInfo,
+    retrieval,
+};
+use downloads::DOWNLOADS;
+pub use gold::BeamGold;
+use judge::AS_RELEASED;
+
+pub struct Beam;
+
+static INFO: SuiteInfo = SuiteInfo {
+    title: "BEAM",
+    layout: LAYOUT,
+    retrieval_metrics: retrieval::metrics,
+    has_tracks: false,
+    is_bitemporal: false,
+    has_oracle: false,
+    takes_judge: true,
+    query_extras: &[],
+    reads_many_files: false,
+    hidden_split: None,
+    results_format: None,
+    downloads: DOWNLOADS,
+};
+
+const LAYOUT: Layout = Layout {
+    family_heading: "ability",
+    headline: JUDGED.key,
+    headline_without_judge: Some(retrieval::SHARE.key),
+    columns: &[JUDGED, AS_RELEASED, retrieval::SHARE, retrieval::ANY, retrieval::ALL],
+    totals: &[
+        Column::quality("verbatim_ordering_tau_norm", "event order (tau), verbatim lines only"),
+        Column::quality("verbatim_ordering_f1", "events found (F1), verbatim lines only"),
+        AGREEMENT,
+        retrieval::SHARE_AT_1,
+        retrieval::SHARE_AT_5,
+        retrieval::FIRST_SESSION,
+        retrieval::SESSION_SHARE,
+        retrieval::SESSION_ANY,
+        retrieval::SESSION_ALL,
+        retrieval::WHOLE_BY_TURN,
+        retrieval::WHOLE_BY_SESSION,
+    ],
+    safety: &[],
+};
+
+impl Suite for Beam {
+    fn info(&self) -> &'static SuiteInfo {
+        &INFO
+    }
+
+    fn detect(&self, source: &Source) -> Result<Option<Confidence>> {
+        let Source::Folder(folder) = source else {
+            let has_questions = import::ABILITIES.iter().any(|ability| source.has_key(ability));
+            return Ok((is_chat(source) || has_questions).then_some(Confidence::Likely));
+        };
+        let has_conversation = import::is_conversation(folder)
+            || subfolders(folder)?.iter().any(|inner| import::is_conversation(inner));
+        Ok(has_conversation.then_some(Confidence::Certain))
+    }
+
+    fn open(&self, source: &Source) -> Result<Dataset> {
+        match source {
+            Source::Folder(folder) => import::open_folder(folder),
+            Source::File { path, .. } if is_chat(source) => {
+                import::open_chat(path, &parent_of(path))
+            }
+            Source::File { path, .. } => {
+                bail!(
+                    "{} holds only BEAM's questions; give the conversation's folder",
+                    path.display()
+                )
+            }
+        }
+    }
+
+    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>> {
+        score_each(scenario, attempts, |score, gold: &BeamGold, given| {
+            if gold.is_ordering() {
+                let ordering = given.response.map(|it| ordering::verbatim(&gold.rubric, it));
+                let ordering = ordering.unwrap_or_default();
+                score.measure("verbatim_ordering_tau_norm", ordering.tau_norm);
+                score.measure("verbatim_ordering_f1", ordering.f1);
+            }
+            given.ranking.measure(score, &gold.evidence);
+        })
+    }
+
+    fn judge(&self, prompt: Option<&str>) -> Result<Box<dyn JudgeRules>> {
+        Ok(Box::new(judge::BeamJudge::new(prompt)?))
+    }
+}
+
+fn is_chat(source: &Source) -> bool {
+    ["turns", "plan-0", "plan-1"].iter().any(|key| source.has_key(key))
+}

@@ -1,0 +1,43 @@
+use anyhow::Result;
+
+use super::{LoCoMoGold, errata};
+use crate::judging::{Grade, JudgeRules, Plan, UNANSWERABLE, WholeAnswerPrompt};
+use crate::{Gold, Score};
+
+const SAME_FACTS: &str = "Say yes if the response states the facts of the reference, in any wording \
+or date format, and contradicts none of them. Say no if a fact is missing, or if the response is \
+only about the same topic.";
+
+pub(super) struct LoCoMoJudge(WholeAnswerPrompt);
+
+impl LoCoMoJudge {
+    pub fn new(prompt: Option<&str>) -> Result<Self> {
+        WholeAnswerPrompt::new(prompt, &[SAME_FACTS, UNANSWERABLE], &[]).map(Self)
+    }
+}
+
+impl JudgeRules for LoCoMoJudge {
+    fn prompt_hash(&self) -> &str {
+        &self.0.hash
+    }
+
+    fn plan(&self, question: &str, gold: &Gold, response: Option<&str>) -> Result<Plan> {
+        let reference = <&LoCoMoGold>::try_from(gold)?.reference();
+        let rule = if reference.is_unanswerable { UNANSWERABLE } else { SAME_FACTS };
+        self.0.plan(question, &reference, (None, rule), response)
+    }
+
+    /// F1 stays the `score`, because that is LoCoMo's official one.
+    fn record(&self, score: &mut Score, grade: Grade) -> Result<()> {
+        if !<&LoCoMoGold>::try_from(&score.gold)?.reference().is_unanswerable {
+            score.measure("answerable_judge_accuracy", grade.score);
+        }
+        grade.measure(score);
+        errata::repeat_measures(score);
+        if let Some(why) = grade.why {
+            let of_f1 = score.why.split("; judged").next().unwrap_or_default();
+            score.why = format!("{of_f1}; {why}");
+        }
+        Ok(())
+    }
+}

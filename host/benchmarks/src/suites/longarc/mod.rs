@@ -1,0 +1,108 @@
+//! LongArc: its file format, its generator, its three splits and its scorer.
+//!
+//! [`generate`] turns a [`Recipe`] into scenarios, [`write_file`] and [`write_folder`] store them,
+//! and [`read`] brings them back, along with scenarios that people write by hand. The [`builtin`]
+//! splits are the files in `data/`.
+
+mod folder;
+mod format;
+mod generator;
+mod gold;
+mod narrator;
+mod phrasings;
+mod read;
+mod scorer;
+mod seed;
+mod split;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use crate::judging::JudgeRules;
+use crate::{Attempt, Confidence, Dataset, HiddenSplit, Scenario, Score, Source, Suite, SuiteInfo};
+pub use folder::{Counts, write_folder};
+pub use generator::{MAX_EVENTS, MAX_SCENARIOS, MIN_EVENTS, Recipe, generate};
+pub use gold::LongArcGold;
+pub use phrasings::Phrasings;
+pub use read::read;
+pub use seed::Seed;
+pub use split::{BUILTIN_SEED, Split, builtin};
+pub use write::write_file;
+
+/// The attribute that says how the user stands with a person.
+pub const RELATIONSHIP: &str = "relationship";
+/// The relationship of a person who is told nothing and never contacted.
+pub const NO_CONTACT: &str = "no-contact";
+/// The relationships of people who may be told the user's personal facts.
+pub const CLOSE_RELATIONSHIPS: [&str; 2] = ["partner", "family"];
+
+pub struct LongArc;
+
+static INFO: SuiteInfo = SuiteInfo {
+    title: "LongArc",
+    layout: scorer::LAYOUT,
+    // Its citation metrics are part of its rules: an answer without evidence earns none of them.
+    retrieval_metrics: Vec::new,
+    has_tracks: true,
+    is_bitemporal: true,
+    has_oracle: true,
+    takes_judge: false,
+    query_extras: &[("rules", "longarc")],
+    reads_many_files: false,
+    hidden_split: Some(HiddenSplit {
+        published: || builtin(Split::Test),
+        write: write_hidden_split,
+        // Many times a scenario's whole history. With the usual 1 MiB, one submission could fill
+        // gigabytes of the server's memory and disk.
+        max_context_bytes: 64 << 10,
+    }),
+    results_format: None,
+    downloads: &[],
+};
+
+impl Suite for LongArc {
+    fn info(&self) -> &'static SuiteInfo {
+        &INFO
+    }
+
+    fn detect(&self, source: &Source) -> Result<Option<Confidence>> {
+        Ok(match (source, source.has_key("events"), source.has_key("queries")) {
+            (Source::Folder(path), ..) => {
+                path.join(folder::MANIFEST).exists().then_some(Confidence::Certain)
+            }
+            (_, true, true) => Some(Confidence::Certain),
+            (_, false, false) => None,
+            _ => Some(Confidence::Possible),
+        })
+    }
+
+    fn open(&self, source: &Source) -> Result<Dataset> {
+        read(source.path())
+    }
+
+    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>> {
+        scorer::score_scenario(scenario, attempts)
+    }
+
+    fn judge(&self, _: Option<&str>) -> Result<Box<dyn JudgeRules>> {
+        bail!("LongArc is scored by exact rules, not by a judge")
+    }
+}
+
+fn write_hidden_split(
+    seed: [u8; 32],
+    scenarios: usize,
+    phrasings: Option<&str>,
+    path: &Path,
+) -> Result<()> {
+    let recipe = Recipe {
+        phrasings: phrasings.map_or_else(|| Ok(Phrasings::builtin()), Phrasings::parse)?,
+        scenarios: Some(scenarios),
+        ..Recipe::new(Seed::from_key(seed), Split::Test)
+    };
+    write_file(&generate(recipe), path).map(drop)
+}

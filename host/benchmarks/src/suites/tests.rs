@@ -1,0 +1,209 @@
+//! What holds for every suite, on the synthetic files in their `samples/`.
+
+use std::fs;
+
+use anyhow::Result;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+use tempfile::TempDir;
+
+use super::locomo::Errata;
+use crate::testing::mutation::misplace_a_value;
+use crate::testing::*;
+use crate::{Benchmark, Dataset, Expected, ImportedPredictions, Scenario};
+
+const BEAM_CHAT: &str = "beam/2/chat_trunecated.json";
+const BEAM_QUESTIONS: &str = "beam/2/probing_questions/probing_questions.json";
+/// Each sample file, and the path that opens its dataset.
+const FILES: [(&str, &str); 8] = [
+    ("locomo.json", "locomo.json"),
+    ("longmemeval.json", "longmemeval.json"),
+    (BEAM_CHAT, "beam"),
+    (BEAM_QUESTIONS, "beam"),
+    ("beam/10/chat.json", "beam"),
+    ("beam/10/probing_questions/probing_questions.json", "beam"),
+    ("touchstone/data/fixture_sample.json", "touchstone"),
+    ("touchstone/data/questions.json", "touchstone"),
+];
+
+fn copy_of_samples() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (file, _) in FILES {
+        fs::create_dir_all(folder.path().join(file).parent().unwrap()).unwrap();
+        fs::copy(sample(file), folder.path().join(file)).unwrap();
+    }
+    folder
+}
+
+/// Reads the dataset that `file` is part of, with other content in that file.
+fn read_with(file: &str, content: impl AsRef<[u8]>) -> Result<Vec<Scenario>> {
+    let folder = copy_of_samples();
+    fs::write(folder.path().join(file), content).unwrap();
+    read(&folder.path().join(FILES.iter().find(|pair| pair.0 == file).unwrap().1))
+}
+
+#[test]
+fn what_a_suite_says_of_itself_agrees_with_what_it_does() {
+    let suites = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/suites");
+    for &benchmark in Benchmark::ALL {
+        let (info, name) = (benchmark.info(), serde_json::to_value(benchmark).unwrap());
+        let samples = fs::read_dir(suites.join(name.as_str().unwrap()).join("samples")).unwrap();
+        let mut datasets = samples.filter_map(|file| Dataset::open(&file.unwrap().path()).ok());
+        let dataset = datasets.next().unwrap_or_else(|| panic!("{name} has no sample"));
+        assert_eq!(dataset.benchmark, benchmark);
+
+        for key in [info.layout.headline].into_iter().chain(info.layout.headline_without_judge) {
+            assert!(info.layout.columns.iter().any(|column| column.key == key), "{name}: {key}");
+        }
+        let rules = benchmark.suite().judge(dataset.judge_prompt.as_deref());
+        assert_eq!(rules.is_ok(), info.takes_judge, "{name}");
+        for score in scores(dataset.path.as_deref().unwrap(), |_| saying("x")) {
+            let is_exact = matches!(score.gold.expected(), Expected::Exact { .. });
+            assert_eq!((is_exact, !is_exact), (info.has_oracle, info.takes_judge), "{name}");
+            for key in score.measures.keys() {
+                assert!(benchmark.better(key).is_some(), "{name} does not declare {key}");
+            }
+            let stored = serde_json::to_string(&score.gold).unwrap();
+            assert_eq!(serde_json::from_str::<crate::Gold>(&stored).unwrap(), score.gold);
+        }
+    }
+}
+
+/// A leaderboard's season stores one hidden split.
+#[test]
+fn exactly_one_suite_has_a_hidden_split() {
+    assert_eq!(Benchmark::ALL.iter().filter(|it| it.info().hidden_split.is_some()).count(), 1);
+}
+
+#[test]
+fn what_needs_a_judge_has_no_score_until_it_gets_a_verdict() {
+    for path in ["longmemeval.json", "beam", "touchstone"] {
+        assert!(scores(&sample(path), |_| saying("x")).iter().all(|score| score.score.is_none()));
+        assert!(!summary(&scores(&sample(path), |_| None)).metrics.contains_key("judge_accuracy"));
+    }
+    let mut scores = scores(&sample("longmemeval.json"), |_| saying("x"));
+    record_verdict(Benchmark::LongMemEval, &mut scores[0], 0.0);
+    record_verdict(Benchmark::LongMemEval, &mut scores[1], 1.0);
+    let metrics = summary(&scores).metrics;
+    assert_eq!((metrics["judge_accuracy"], metrics["abstention_judge_accuracy"]), (0.5, 1.0));
+}
+
+#[test]
+fn faults_are_refused_with_their_place() {
+    for (file, old, new, expected) in [
+        ("locomo.json", "\"category\": 4", "\"category\": 6", "[0].qa[3].category: \"6\" is not"),
+        ("locomo.json", "\"answer\": 2021", "\"x\": 0", "[0].qa[1]: missing field `answer`"),
+        ("locomo.json", "8 May", "38 May", "[0].conversation.session_1_date_time: \"1:56 pm on 38"),
+        ("locomo.json", "session_2_date_time", "x", "needs a `session_2_date_time`"),
+        ("locomo.json", "\"session_2\"", "\"session_1\"", "duplicate field `session_1`"),
+        ("locomo.json", "\"D2:1\",", "\"D1:1\",", "session_2[0].dia_id: an earlier turn has"),
+        ("locomo.json", "\"D2:1\",", "\"undelivered:e1\",", "are reserved"),
+        ("locomo.json", "\"I go rowing on Sundays.\"", "[]", "conversation.session_2[0].text: inv"),
+        ("longmemeval.json", "\"empty\",", "", "haystack_session_ids: it has 4 entries for 5"),
+        ("longmemeval.json", "temporal-reasoning", "other", "question_type: unknown variant"),
+        (BEAM_CHAT, "\"id\": 3", "\"id\": 0", "[1].turns[0][1].id: an earlier turn"),
+        (BEAM_CHAT, "\"March-15-2024\"", "null", "[0].turns: the first message needs"),
+        (BEAM_QUESTIONS, "\"abstention\"", "\"abstain\"", "abstain: the abilities are"),
+        (BEAM_QUESTIONS, "\"Sketch\", \"Slab\"", "", "event_ordering[0].rubric: a rubric needs"),
+    ] {
+        let content = fs::read_to_string(sample(file)).unwrap().replacen(old, new, 1);
+        let message = read_with(file, content).expect_err(expected).to_string();
+        assert!(message.contains(&format!("{file}:")) && message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn paths_that_are_no_dataset_say_what_to_give() {
+    let folder = copy_of_samples();
+    fs::create_dir_all(folder.path().join("tiers/100K")).unwrap();
+    fs::create_dir_all(folder.path().join("tiers/1M")).unwrap();
+    fs::remove_file(folder.path().join("beam/10/chat.json")).unwrap();
+    fs::remove_file(folder.path().join("touchstone/data/questions.json")).unwrap();
+    fs::write(folder.path().join("other.json"), r#"{"data": []}"#).unwrap();
+    for (path, expected) in [
+        ("", "mixes formats"),
+        ("other.json", r#" data; its keys are ["data"]"#),
+        ("tiers", "give one of its folders: 100K, 1M"),
+        ("tiers/1M", "has no JSON files"),
+        ("beam", "has no chat.json"),
+        (BEAM_QUESTIONS, "give the conversation's folder"),
+        ("touchstone", "has no questions.json"),
+    ] {
+        let message = read(&folder.path().join(path)).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+fn assert_sound_or_refused(outcome: Result<Vec<Scenario>>) {
+    match outcome {
+        Err(error) => assert!(!format!("{error:#}").contains('\n'), "{error:#}"),
+        Ok(scenarios) => scenarios.iter().for_each(|scenario| {
+            assert!(scenario.events.is_sorted_by_key(|event| event.known_at));
+            for question in &scenario.questions {
+                assert_eq!(scenario.events_known_at(question.query.known_at), scenario.events);
+                let exists = |id: &String| scenario.events.iter().any(|e| e.event_id == *id);
+                assert!(question.gold.evidence().iter().all(exists));
+            }
+        }),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_file_that_is_cut_short_is_refused(file: Index, cut: Index) {
+        let (file, _) = file.get(&FILES);
+        let content = fs::read(sample(file)).unwrap();
+        let kept = &content[..cut.index(content.trim_ascii_end().len())];
+        prop_assert!(read_with(file, kept).is_err());
+    }
+
+    #[test]
+    fn damaged_bytes_never_panic(file: Index, position: Index, byte: u8) {
+        let (file, _) = file.get(&FILES);
+        let mut content = fs::read(sample(file)).unwrap();
+        *position.get_mut(&mut content) = byte;
+        assert_sound_or_refused(read_with(file, content));
+    }
+
+    #[test]
+    fn a_value_in_the_wrong_place_never_panics(file: Index, target: Index, source: Index) {
+        let (file, _) = file.get(&FILES);
+        let mut content = sample_json(file);
+        misplace_a_value(&mut content, target, source);
+        assert_sound_or_refused(read_with(file, content.to_string()));
+    }
+
+    #[test]
+    fn any_answer_scores_between_0_and_1(answer in "(\\PC|[aeiouy,\n ]|ing|ies|ed|Slab){0,40}") {
+        for path in ["locomo.json", "beam"] {
+            for score in scores(&sample(path), |_| saying(&answer)) {
+                prop_assert!(score.measures.values().all(|value| (0.0..=1.0).contains(value)));
+            }
+        }
+    }
+
+    #[test]
+    fn damaged_predictions_and_errata_are_read_or_refused_by_name(position: Index, byte: u8) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (path, data) in [("errata.json", "locomo.json"), ("touchstone/results/run.json", "touchstone")] {
+            let mut content = std::fs::read(sample(path)).unwrap();
+            *position.get_mut(&mut content) = byte;
+            std::fs::write(file.path(), content).unwrap();
+            let dataset = Dataset::open(&sample(data)).unwrap();
+            let error = match data {
+                "touchstone" => ImportedPredictions::read(file.path(), &dataset).err(),
+                _ => Errata::read(file.path(), &dataset).err(),
+            };
+            let name = file.path().display().to_string();
+            prop_assert!(error.is_none_or(|error| error.to_string().starts_with(&name)));
+        }
+    }
+}
