@@ -23,8 +23,10 @@ enum Task {
     Guests(guests::Args),
     /// Build the guests and run every test; with LONGARC_DATA set, also those on public data
     Test,
-    /// Check formatting and lints, with warnings denied
+    /// Check formatting, the crate graph, dependencies and lints, with warnings denied
     Lint,
+    /// Install the tools of `test` and `lint`, and run a command with them if one is given
+    Tools(tools::Args),
     /// Regenerate the LongArc data, compare it with data/, and print the baseline table
     Reproduce,
     /// Measure the figures of docs/performance.md; it needs LONGARC_DATA
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
         Task::Guests(args) => guests::build(&args),
         Task::Test => test::run(),
         Task::Lint => lint::run(),
+        Task::Tools(args) => tools::run(&args),
         Task::Reproduce => reproduce::run(),
         Task::Bench(args) => bench::run(&args),
     };

@@ -7,10 +7,14 @@ use anyhow::{Context, Result, ensure};
 
 /// The cargo on `PATH`, in `folder`.
 pub fn cargo(folder: &Path) -> Command {
-    let mut command = Command::new("cargo");
+    let mut command = without_xtasks_package(Command::new("cargo"));
     command.current_dir(folder);
-    // `cargo run` describes xtask's package in these. Build scripts that watch them would take the
-    // difference from a plain `cargo build` as a reason to build again.
+    command
+}
+
+/// `cargo run` describes xtask's package in environment variables. Build scripts that watch them
+/// would take the difference from a plain `cargo build` as a reason to build again.
+pub fn without_xtasks_package(mut command: Command) -> Command {
     for (name, _) in std::env::vars_os() {
         let prefixes = ["CARGO_PKG_", "CARGO_MANIFEST_"];
         if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
@@ -26,6 +30,9 @@ pub trait Run {
 
     /// Likewise, and returns its standard output.
     fn read(&mut self) -> Result<String>;
+
+    /// Runs to the end, and fails only if the program cannot start.
+    fn succeeds(&mut self) -> Result<bool>;
 }
 
 impl Run for Command {
@@ -39,6 +46,10 @@ impl Run for Command {
         let output = output.with_context(|| format!("cannot start `{}`", shown(self)))?;
         check(self, output.status)?;
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn succeeds(&mut self) -> Result<bool> {
+        Ok(self.status().with_context(|| format!("cannot start `{}`", shown(self)))?.success())
     }
 }
 

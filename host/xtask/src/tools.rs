@@ -5,12 +5,15 @@
 
 pub mod browser;
 pub mod clang;
+pub mod conda_forge;
 pub mod go;
+pub mod linters;
 pub mod llama;
 pub mod node;
 pub mod peers;
 pub mod python;
 pub mod rust_wasm;
+mod version;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -19,7 +22,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::process::Run;
+use crate::process::{Run, without_xtasks_package};
 use crate::repository;
 
 pub type Environment = Vec<(&'static str, OsString)>;
@@ -32,6 +35,27 @@ const FOR_TESTS: &[fn() -> Result<Environment>] = &[
     python::provide,
     rust_wasm::for_tests,
 ];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A command to run with the tools, such as `cargo test --release --workspace --test e2e NAME`
+    #[arg(trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let environment = all()?;
+    let Some((program, arguments)) = args.command.split_first() else { return Ok(()) };
+    without_xtasks_package(Command::new(program)).args(arguments).envs(environment).run()
+}
+
+/// Provides every tool of `test` and `lint`, and returns the tests' environment.
+pub fn all() -> Result<Environment> {
+    clang::provide()?;
+    linters::actionlint()?;
+    linters::cargo_deny()?;
+    for_tests()
+}
 
 /// Provides every tool that the tests use.
 pub fn for_tests() -> Result<Environment> {
@@ -77,27 +101,12 @@ fn install_once(
     Ok(folder)
 }
 
-/// Installs packages from conda-forge as the tool `name`, and returns the folder of their programs.
-fn conda_forge(name: &str, packages: &[&str]) -> Result<PathBuf> {
-    let folder = install_once(name, &packages.join(" "), |folder| {
-        let installer = first_on_path(["micromamba", "mamba", "conda"])
-            .context("none of micromamba, mamba and conda is on PATH")?;
-        Command::new(installer)
-            .args(["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge"])
-            .arg("--prefix")
-            .arg(folder)
-            .args(packages)
-            .run()
-    })?;
-    Ok(folder.join("bin"))
-}
-
 fn first_on_path(names: impl IntoIterator<Item: AsRef<str>>) -> Option<PathBuf> {
     names.into_iter().find_map(|name| which::which(name.as_ref()).ok())
 }
 
 /// `PATH` with `programs` in front.
-fn path_with(programs: PathBuf) -> Result<OsString> {
+pub fn path_with(programs: PathBuf) -> Result<OsString> {
     path_with_all([programs])
 }
 

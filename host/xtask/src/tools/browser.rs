@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::{Environment, first_on_path};
+use super::{Environment, first_on_path, node};
 use crate::process::Run;
 use crate::repository;
 
@@ -15,9 +15,14 @@ const NAMES: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 pub fn provide() -> Result<Environment> {
     let chosen = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
     let chromium = chosen.or_else(|| first_on_path(NAMES)).map_or_else(install_chromium, Ok);
-    let chromium = chromium
-        .with_context(|| format!("the tests need Chromium; put it on PATH, or set {VARIABLE}"))?;
-    Command::new(first_on_path(["npm"]).context("the tests need Node.js; put npm on PATH")?)
+    let chromium = chromium.with_context(|| {
+        format!(
+            "the tests need Chromium, which xtask can install only as root on Debian; install it with your \
+             system's package manager, or set {VARIABLE} to its path"
+        )
+    })?;
+    Command::new("npm")
+        .envs(node::provide()?)
         .args(["ci", "--no-audit", "--no-fund", "--prefer-offline"])
         .current_dir(repository().join("tests/browser"))
         .run()?;

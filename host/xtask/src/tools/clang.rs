@@ -15,7 +15,7 @@ pub fn provide() -> Result<Environment> {
     let (compiler, archiver) = match on_path() {
         Some(found) => found,
         None => {
-            let programs = conda_forge("clang", &["clang-19", "llvm-tools-19"])
+            let programs = conda_forge::install("clang", &["clang-19", "llvm-tools-19"])
                 .context("SQLite needs clang and llvm-ar; install LLVM and put it on PATH")?;
             (programs.join("clang-19"), programs.join("llvm-ar-19"))
         }

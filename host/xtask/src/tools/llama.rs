@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::{Environment, conda_forge, first_on_path, install_once};
+use super::{Environment, conda_forge, first_on_path, install_once, python};
 use crate::process::Run;
 use crate::repository;
 
@@ -23,16 +23,13 @@ fn server() -> Result<PathBuf> {
     if let Some(server) = first_on_path(["llama-server"]) {
         return Ok(server);
     }
-    let programs = conda_forge("llama", &["llama.cpp=*=cpu*"])
+    let programs = conda_forge::install("llama", &["llama.cpp=*=cpu*"])
         .context("the tests need llama-server; install llama.cpp and put it on PATH")?;
     Ok(programs.join("llama-server"))
 }
 
 fn convert(folder: &Path) -> Result<()> {
-    let python = first_on_path(["python3", "python"]).context("Python is not on PATH")?;
-    let environment = folder.join("converter");
-    Command::new(python).args(["-m", "venv"]).arg(&environment).run()?;
-    let python = environment.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
-    Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(CONVERTER_NEEDS).run()?;
-    Command::new(&python).arg(repository().join(CONVERTER)).arg(folder.join(MODEL)).run()
+    let programs = python::create_environment(&folder.join("converter"), &CONVERTER_NEEDS)?;
+    let python = programs.join("python");
+    Command::new(python).arg(repository().join(CONVERTER)).arg(folder.join(MODEL)).run()
 }

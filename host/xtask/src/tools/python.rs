@@ -1,11 +1,11 @@
 //! A virtual environment with what builds, checks and tests the Python code.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::{Environment, first_on_path, install_once, path_with};
+use super::{Environment, conda_forge, install_once, path_with, version};
 use crate::process::Run;
 
 const PACKAGES: [&str; 5] =
@@ -23,11 +23,28 @@ pub fn programs() -> Result<PathBuf> {
 
 /// Makes a virtual environment with `packages`, and returns the folder of its programs.
 pub fn environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
-    let folder = install_once(name, &packages.join(" "), |folder| {
-        let python = first_on_path(["python3", "python"]).context("Python is not on PATH")?;
-        Command::new(python).args(["-m", "venv"]).arg(folder).run()?;
-        let mut pip = Command::new(folder.join(PROGRAMS).join("pip"));
-        pip.args(["install", "--quiet", "--disable-pip-version-check"]).args(packages).run()
-    })?;
-    Ok(folder.join(PROGRAMS))
+    let create = |folder: &Path| create_environment(folder, packages).map(drop);
+    Ok(install_once(name, &packages.join(" "), create)?.join(PROGRAMS))
+}
+
+/// Likewise in `folder`, for a tool of which the environment is only a part.
+pub(super) fn create_environment(folder: &Path, packages: &[&str]) -> Result<PathBuf> {
+    Command::new(interpreter()?).args(["-m", "venv"]).arg(folder).run()?;
+    let programs = folder.join(PROGRAMS);
+    let install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
+    Command::new(programs.join("python")).args(install).args(packages).run()?;
+    Ok(programs)
+}
+
+/// A Python that can make virtual environments.
+fn interpreter() -> Result<PathBuf> {
+    // Debian's Python has `venv` but, without one more package, not the `ensurepip` that it needs.
+    let probe = ["-c", "import ensurepip, sys, venv; print(sys.version)"];
+    let will_do = |name: &&str| version::is_at_least((3, 11), Command::new(name).args(probe));
+    if let Some(name) = ["python3", "python"].into_iter().find(will_do) {
+        return Ok(name.into());
+    }
+    let programs = conda_forge::install("cpython", &["python=3.11"])
+        .context("the tests need Python 3.11 or later, with venv; install it and put it on PATH")?;
+    Ok(programs.join("python3"))
 }

@@ -20,7 +20,7 @@ pub fn provide() -> Result<Environment> {
     if has_target(TARGET)? || (!folder(NAME).exists() && rustup_adds(TARGET)?) {
         return Ok(Environment::new());
     }
-    let programs = conda_forge(NAME, &PACKAGES)
+    let programs = conda_forge::install(NAME, &PACKAGES)
         .with_context(|| format!("Rust lacks its target; run `rustup target add {TARGET}`"))?;
     Ok(vec![("PATH", path_with(programs)?)])
 }
@@ -38,11 +38,11 @@ pub fn provide_wasip2() -> Result<bool> {
     Ok(provide()?.is_empty() && (has_target(WASIP2)? || rustup_adds(WASIP2)?))
 }
 
-fn has_target(target: &str) -> Result<bool> {
+pub(super) fn has_target(target: &str) -> Result<bool> {
     let arguments = ["--print", "target-libdir", "--target", target];
     Ok(Path::new(Command::new("rustc").args(arguments).read()?.trim()).is_dir())
 }
 
-fn rustup_adds(target: &str) -> Result<bool> {
+pub(super) fn rustup_adds(target: &str) -> Result<bool> {
     Ok(Command::new("rustup").args(["target", "add", target]).run().is_ok() && has_target(target)?)
 }
