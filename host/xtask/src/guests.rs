@@ -24,7 +24,7 @@ pub fn build(args: &Args) -> Result<()> {
         cargo_for_wasm("build")?.args(["--message-format", "json-render-diagnostics"]).read()?;
     let guests: Vec<Guest> = messages.lines().filter_map(Guest::from_message).collect();
 
-    let folder = repository().join("target/guests");
+    let folder = built_folder();
     fs::create_dir_all(&folder)?;
     for guest in &guests {
         guest.write_into(&folder)?;
@@ -41,6 +41,19 @@ pub fn build(args: &Args) -> Result<()> {
         let guest = baselines.clone().find(|guest| guest.name == *name);
         guest.with_context(|| format!("there is no baseline `{name}`"))?.write_into(&committed)
     })
+}
+
+pub fn remove() -> Result<()> {
+    let folder = built_folder();
+    if folder.exists() {
+        fs::remove_dir_all(&folder)
+            .with_context(|| format!("cannot remove {}", folder.display()))?;
+    }
+    Ok(())
+}
+
+fn built_folder() -> PathBuf {
+    repository().join("target/guests")
 }
 
 /// `cargo SUBCOMMAND` over every guest, for WebAssembly.

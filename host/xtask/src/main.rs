@@ -22,7 +22,7 @@ enum Task {
     /// Build the Rust guests as target/guests/NAME.wasm
     Guests(guests::Args),
     /// Build the guests and run every test; with LONGARC_DATA set, also those on public data
-    Test,
+    Test(test::Args),
     /// Check formatting, the crate graph, dependencies and lints, with warnings denied
     Lint,
     /// Install the tools of `test` and `lint`, and run a command with them if one is given
@@ -36,7 +36,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Guests(args) => guests::build(&args),
-        Task::Test => test::run(),
+        Task::Test(args) => test::run(&args),
         Task::Lint => lint::run(),
         Task::Tools(args) => tools::run(&args),
         Task::Reproduce => reproduce::run(),
