@@ -24,7 +24,7 @@ enum Task {
     /// Build the guests and run every test; with LONGARC_DATA set, also those on public data
     Test(test::Args),
     /// Check formatting, the crate graph, dependencies and lints, with warnings denied
-    Lint,
+    Lint(lint::Args),
     /// Install the tools of `test` and `lint`, and run a command with them if one is given
     Tools(tools::Args),
     /// Regenerate the LongArc data, compare it with data/, and print the baseline table
@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Guests(args) => guests::build(&args),
         Task::Test(args) => test::run(&args),
-        Task::Lint => lint::run(),
+        Task::Lint(args) => lint::run(&args),
         Task::Tools(args) => tools::run(&args),
         Task::Reproduce => reproduce::run(),
         Task::Bench(args) => bench::run(&args),
