@@ -1,6 +1,7 @@
 //! `cargo xtask`: everything that a contributor runs beyond plain cargo.
 
 mod bench;
+mod cross;
 mod guests;
 mod languages;
 mod lint;
@@ -27,6 +28,8 @@ enum Task {
     Lint(lint::Args),
     /// Install the tools of `test` and `lint`, and run a command with them if one is given
     Tools(tools::Args),
+    /// Type-check the code for macOS and Windows
+    Cross,
     /// Regenerate the LongArc data, compare it with data/, and print the baseline table
     Reproduce,
     /// Measure the figures of docs/performance.md; it needs LONGARC_DATA
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Task::Test(args) => test::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Tools(args) => tools::run(&args),
+        Task::Cross => cross::run(),
         Task::Reproduce => reproduce::run(),
         Task::Bench(args) => bench::run(&args),
     };

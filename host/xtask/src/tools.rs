@@ -12,6 +12,7 @@ pub mod llama;
 pub mod node;
 pub mod peers;
 pub mod python;
+pub mod rust_cross;
 pub mod rust_wasm;
 mod version;
 
