@@ -2,6 +2,7 @@
 
 mod bench;
 mod cross;
+mod fresh;
 mod guests;
 mod languages;
 mod lint;
@@ -30,6 +31,8 @@ enum Task {
     Tools(tools::Args),
     /// Type-check the code for macOS and Windows
     Cross,
+    /// Check that the tools can be installed with only Rust and a C compiler on PATH
+    Fresh(fresh::Args),
     /// Regenerate the LongArc data, compare it with data/, and print the baseline table
     Reproduce,
     /// Measure the figures of docs/performance.md; it needs LONGARC_DATA
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Task::Lint(args) => lint::run(&args),
         Task::Tools(args) => tools::run(&args),
         Task::Cross => cross::run(),
+        Task::Fresh(args) => fresh::run(&args),
         Task::Reproduce => reproduce::run(),
         Task::Bench(args) => bench::run(&args),
     };
