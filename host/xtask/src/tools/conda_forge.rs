@@ -11,14 +11,8 @@ use crate::repository;
 
 /// Installs `packages` as the tool `name`, and returns the folder of their programs.
 pub fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
-    install_with(name, packages, &[])
-}
-
-/// Likewise, with environment variables for the installer.
-pub fn install_with(name: &str, packages: &[&str], variables: &[(&str, &str)]) -> Result<PathBuf> {
-    let folder = install_once(name, &packages.join(" "), |folder| {
-        create(folder).args(packages).envs(variables.iter().copied()).run()
-    })?;
+    let folder =
+        install_once(name, &packages.join(" "), |folder| create(folder).args(packages).run())?;
     Ok(folder.join("bin"))
 }
 

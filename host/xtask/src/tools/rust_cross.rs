@@ -26,11 +26,9 @@ pub fn provide() -> Result<Environment> {
 }
 
 fn from_conda_forge() -> Result<Environment> {
-    // The library for Windows is packaged for Windows alone, though any rustc can read it.
-    let programs = conda_forge::install_with(NAME, &PACKAGES, &[("CONDA_OVERRIDE_WIN", "10")])
-        .with_context(|| {
-            let targets = TARGETS.join(" ");
-            format!("macOS and Windows are unchecked; run `rustup target add {targets}`")
-        })?;
+    let programs = conda_forge::install(NAME, &PACKAGES).with_context(|| {
+        let targets = TARGETS.join(" ");
+        format!("macOS and Windows are unchecked; run `rustup target add {targets}`")
+    })?;
     Ok(vec![("PATH", path_with(programs)?)])
 }
