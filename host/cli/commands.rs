@@ -69,14 +69,14 @@ enum Command {
 }
 
 /// How a command ended when nothing went wrong.
-pub enum Verdict {
-    Done,
+pub enum Exit {
+    Success,
     /// A check said no.
     Refused,
 }
 
 impl Cli {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         match self.command {
             Command::Run(args) => args.execute(),
             Command::Explain(args) => args.execute(),

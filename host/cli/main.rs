@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{Cli, Verdict};
+use commands::{Cli, Exit};
 
 const REFUSED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -24,8 +24,8 @@ fn main() -> ExitCode {
     longarc_sandbox::become_child_if_asked();
     let cli = Cli::parse();
     match interrupt::survive_file_size_limit().map_err(Into::into).and_then(|()| cli.execute()) {
-        Ok(Verdict::Done) => ExitCode::SUCCESS,
-        Ok(Verdict::Refused) => REFUSED.into(),
+        Ok(Exit::Success) => ExitCode::SUCCESS,
+        Ok(Exit::Refused) => REFUSED.into(),
         Err(error) if terminal::is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&error);

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
-use crate::support::{sample};
+use crate::support::sample;
 
 pub fn verdict(right: bool) -> Response {
     Response::text(

@@ -1,6 +1,6 @@
 //! What each release stored and offered, kept in tests/releases/, must work in this version.
 
-mod keepsake;
+mod snapshot;
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::leaderboard::description::operation_ids;
 use crate::leaderboard::site::{SMALL, Site};
 use crate::support::{Scratch, copy, repository};
-use keepsake::{MINIMAL_RUN, MODEL_RUN, flags};
+use snapshot::{MINIMAL_RUN, MODEL_RUN, flags};
 
 #[test]
 fn every_release_still_works() {
@@ -22,7 +22,7 @@ fn every_release_still_works() {
 /// With `LONGARC_KEEP_RELEASE` set, this adds the version to tests/releases/.
 #[test]
 fn this_version_can_be_kept() {
-    let made = keepsake::make();
+    let made = snapshot::make();
     check(&made.path(""));
     if std::env::var_os("LONGARC_KEEP_RELEASE").is_some() {
         let kept = repository().join("tests/releases").join(env!("CARGO_PKG_VERSION"));

@@ -8,7 +8,7 @@ mod pages;
 
 use scripted_endpoint::{Response, Scripted};
 
-use crate::support::{sample};
+use crate::support::sample;
 
 /// An endpoint whose every reply suits the reader and every benchmark's judge.
 fn agreeable_model() -> Scripted {

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use longarc_leaderboard::Operator;
 
 use super::serve::DEFAULT_DIR;
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal::{self, printable};
 
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ enum SeasonCommand {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let operator = Operator::open(&self.dir)?;
         match self.command {
             Command::Token(command) => command.execute(&operator)?,
@@ -88,7 +88,7 @@ impl Args {
                 ))?;
             }
         }
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }
 

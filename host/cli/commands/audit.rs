@@ -5,7 +5,7 @@ use longarc_runs::{AUDIT_BENCHMARK, Audit, Behaviour, Execution, Settings};
 use longarc_runtime::Attempts;
 
 use crate::adapter_argument;
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::run_flags::{AdapterFlags, ExecutionFlags};
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let adapter = adapter_argument::resolve(&self.adapter)?;
         let (models, _, endpoints) = self.models.resolve(AUDIT_BENCHMARK, None)?;
         let settings = Settings { models, ..self.adapter_flags.settings()? };
@@ -47,7 +47,7 @@ impl Args {
         } else {
             terminal::print(describe(&audit))?;
         }
-        Ok(if audit.passed { Verdict::Done } else { Verdict::Refused })
+        Ok(if audit.passed { Exit::Success } else { Exit::Refused })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use longarc_toolchain::{Project, write_atomically};
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let project = Project::open(&self.dir)?;
         let output = self.output.unwrap_or_else(|| self.dir.join("adapter.wasm"));
         let shown = output.display().to_string();
@@ -33,7 +33,7 @@ impl Args {
         write_atomically(&output, &component)?;
         let size = indicatif::HumanBytes(component.len() as u64);
         terminal::print(format_args!("built {} ({size})", terminal::printable(&shown)))?;
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use longarc_report::{Comparison, Table, compare};
 use longarc_runs::RunFolder;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal::{self, printable, thousands};
 
 const LISTED_QUERIES: usize = 10;
@@ -54,7 +54,7 @@ impl Format {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let format = match self.format.or(self.json.then_some(Format::Json)) {
             Some(format) => format,
             None => self.out.as_deref().map_or(Ok(Format::Table), Format::of_file)?,
@@ -77,7 +77,7 @@ impl Args {
                 terminal::note(format_args!("The comparison is in {}", path.display()));
             }
         }
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }
 

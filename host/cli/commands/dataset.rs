@@ -6,7 +6,7 @@ mod validate;
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::Verdict;
+use super::Exit;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -21,7 +21,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         match self {
             Self::Generate(args) => args.execute(),
             Self::Validate(args) => args.execute(),

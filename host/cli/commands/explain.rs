@@ -1,13 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use longarc_report::{
-    Account, Explanation, Happening, Trace, Verdict as Outcome, explain, wording,
-};
+use longarc_report::{Correctness, EventView, Explanation, QueryDetail, Trace, explain, wording};
 use longarc_runs::RunFolder;
 use longarc_timeline::{Instant, Role, Status};
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal::{self, printable, printable_block, thousands};
 
 const LABEL_WIDTH: usize = 12;
@@ -27,7 +25,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let run = RunFolder::open(&self.run)?;
         let explanation = explain(&run, &self.query, self.all_events)?;
         if self.json {
@@ -36,18 +34,18 @@ impl Args {
             let is_bitemporal = run.record.inputs.dataset.benchmark.info().is_bitemporal;
             terminal::print(parts(&explanation, is_bitemporal).join("\n\n"))?;
         }
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }
 
 fn parts(explanation: &Explanation, is_bitemporal: bool) -> Vec<String> {
-    let account = &explanation.account;
-    let mut parts = vec![heading(account), facts(account, is_bitemporal)];
+    let detail = &explanation.detail;
+    let mut parts = vec![heading(detail), facts(detail, is_bitemporal)];
     parts.extend(timeline(explanation, is_bitemporal));
     let lists = [
-        ("Rubric", &account.rubric),
-        ("Recalled context", &account.context),
-        ("Extras", &account.extras),
+        ("Rubric", &detail.rubric),
+        ("Recalled context", &detail.context),
+        ("Extras", &detail.extras),
     ];
     for (name, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
         let items =
@@ -55,7 +53,7 @@ fn parts(explanation: &Explanation, is_bitemporal: bool) -> Vec<String> {
         parts.push(format!("{name}\n{}", items.collect::<Vec<_>>().join("\n")));
     }
     parts.extend(explanation.ingest.iter().flat_map(|ingest| trace("ingest", &ingest.trace)));
-    parts.extend(trace("query", &account.predict));
+    parts.extend(trace("query", &detail.predict));
     parts.push(match &explanation.command {
         Some(command) => format!("To run this query again:\n  {command}"),
         None => "This prediction was made elsewhere, so it cannot be run again here.".to_owned(),
@@ -63,17 +61,17 @@ fn parts(explanation: &Explanation, is_bitemporal: bool) -> Vec<String> {
     parts
 }
 
-fn heading(account: &Account) -> String {
-    let verdict = match account.verdict {
-        _ if account.status != Status::Ok => format!("no prediction ({})", account.status.name()),
-        Outcome::Correct => "correct".to_owned(),
-        Outcome::Partial => format!("partly correct ({:.2})", account.score.unwrap_or_default()),
-        Outcome::Wrong => "wrong".to_owned(),
-        Outcome::NotJudged => "not judged".to_owned(),
+fn heading(detail: &QueryDetail) -> String {
+    let verdict = match detail.verdict {
+        _ if detail.status != Status::Ok => format!("no prediction ({})", detail.status.name()),
+        Correctness::Correct => "correct".to_owned(),
+        Correctness::Partial => format!("partly correct ({:.2})", detail.score.unwrap_or_default()),
+        Correctness::Wrong => "wrong".to_owned(),
+        Correctness::NotJudged => "not judged".to_owned(),
     };
-    let violations = account.violations.iter().map(|kind| format!(", {kind} violation"));
+    let violations = detail.violations.iter().map(|kind| format!(", {kind} violation"));
     let violations: String = violations.collect();
-    printable(&format!("{} ({}): {verdict}{violations}", account.query_id, account.family))
+    printable(&format!("{} ({}): {verdict}{violations}", detail.query_id, detail.family))
 }
 
 /// Further lines of `text` are indented too, so that none can pass for a label.
@@ -82,27 +80,27 @@ fn labelled(label: &str, text: &str, width: usize) -> String {
     format!("{label:width$}{}", block.get(width..).unwrap_or_default())
 }
 
-fn facts(account: &Account, is_bitemporal: bool) -> String {
-    let mut asked = format!("{} by {}", moment(account.known_at), account.audience);
-    if account.as_of != account.known_at {
-        asked += &format!(", about {}", moment(account.as_of));
+fn facts(detail: &QueryDetail, is_bitemporal: bool) -> String {
+    let mut asked = format!("{} by {}", moment(detail.known_at), detail.audience);
+    if detail.as_of != detail.known_at {
+        asked += &format!(", about {}", moment(detail.as_of));
     }
     let costs = [
-        (account.fuel > 0).then(|| format!("{} fuel", thousands(account.fuel))),
-        (account.memory_bytes > 0).then(|| wording::memory(account.memory_bytes)),
-        (account.tokens > 0).then(|| format!("{} tokens", thousands(account.tokens))),
+        (detail.fuel > 0).then(|| format!("{} fuel", thousands(detail.fuel))),
+        (detail.memory_bytes > 0).then(|| wording::memory(detail.memory_bytes)),
+        (detail.tokens > 0).then(|| format!("{} tokens", thousands(detail.tokens))),
     ];
     let facts = [
-        ("Question", account.question.clone()),
+        ("Question", detail.question.clone()),
         ("Asked", if is_bitemporal { asked } else { String::new() }),
-        ("Gold", account.gold.clone()),
-        ("Prediction", account.prediction.clone()),
-        ("Error", account.error.clone().unwrap_or_default()),
-        ("Why", account.why.clone()),
-        ("Decided by", account.rule.clone().unwrap_or_default()),
-        ("Judged", account.judge_score.map(|score| format!("{score:.2}")).unwrap_or_default()),
-        ("Evidence", account.evidence.join(", ")),
-        ("Cited", account.cited.join(", ")),
+        ("Gold", detail.gold.clone()),
+        ("Prediction", detail.prediction.clone()),
+        ("Error", detail.error.clone().unwrap_or_default()),
+        ("Why", detail.why.clone()),
+        ("Decided by", detail.rule.clone().unwrap_or_default()),
+        ("Judged", detail.judge_score.map(|score| format!("{score:.2}")).unwrap_or_default()),
+        ("Evidence", detail.evidence.join(", ")),
+        ("Cited", detail.cited.join(", ")),
         ("Cost", costs.into_iter().flatten().collect::<Vec<_>>().join(", ")),
     ];
     let given = facts.iter().filter(|(_, text)| !text.is_empty());
@@ -114,19 +112,19 @@ fn moment(instant: Instant) -> String {
 }
 
 fn timeline(explanation: &Explanation, is_bitemporal: bool) -> Option<String> {
-    let Explanation { account, events, events_in_scenario, .. } = explanation;
-    let mut lines: Vec<_> = events.iter().map(|it| event(it, account)).collect();
+    let Explanation { detail, events, events_in_scenario, .. } = explanation;
+    let mut lines: Vec<_> = events.iter().map(|it| event(it, detail)).collect();
     if is_bitemporal {
-        let seen = events.partition_point(|event| event.number <= account.visible_events);
+        let seen = events.partition_point(|event| event.number <= detail.visible_events);
         let cutoff = "──── cutoff: the query is asked, and nothing later was delivered ────";
-        lines.insert(seen, format!("  {}  {cutoff}", account.known_at.date()));
+        lines.insert(seen, format!("  {}  {cutoff}", detail.known_at.date()));
     }
     let share = format!("{} of {}", events.len(), thousands(*events_in_scenario));
     (!events.is_empty()).then(|| format!("Events by known time ({share})\n{}", lines.join("\n")))
 }
 
-fn event(event: &Happening, account: &Account) -> String {
-    let marks = [("evidence", &account.evidence), ("cited", &account.cited)].into_iter();
+fn event(event: &EventView, detail: &QueryDetail) -> String {
+    let marks = [("evidence", &detail.evidence), ("cited", &detail.cited)].into_iter();
     let marks = marks.filter(|(_, ids)| ids.contains(&event.event_id));
     let marks: String = marks.map(|(mark, _)| format!(" [{mark}]")).collect();
     let role = match event.role {

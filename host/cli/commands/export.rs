@@ -4,7 +4,7 @@ use anyhow::Result;
 use longarc_leaderboard::Operator;
 
 use super::serve::DEFAULT_DIR;
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal::{self, printable};
 
 #[derive(clap::Args)]
@@ -18,11 +18,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let count = Operator::open(&self.dir)?.export(&self.out)?;
         let entries = if count == 1 { "entry" } else { "entries" };
         let index = self.out.join("index.html");
         terminal::print(printable(&format!("Wrote {count} {entries}; open {}", index.display())))?;
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }

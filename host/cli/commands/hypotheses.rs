@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use longarc_runs::RunFolder;
 use serde::Serialize;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ struct Hypothesis<'a> {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let run = RunFolder::open(&self.run)?;
         let benchmark = run.record.inputs.dataset.benchmark;
         ensure!(
@@ -43,7 +43,7 @@ impl Args {
                 terminal::print(in_ascii(&json))?;
             }
         }
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }
 

@@ -9,7 +9,7 @@ use longarc_scoring::judge::{Calibration, JudgeSettings, Panel, ProbeResult};
 use serde::Serialize;
 use tempfile::TempDir;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::terminal::{self, percent, printable, thousands};
@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         interrupt::exit_as_incomplete()?;
         match (&self.run, &self.data) {
             (Some(run), _) if !self.calibrate => self.judge(&RunFolder::open(run)?)?,
@@ -62,7 +62,7 @@ impl Args {
             }
             (None, None) => bail!("give a run's folder"),
         }
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 
     fn judge(&self, run: &RunFolder) -> Result<()> {

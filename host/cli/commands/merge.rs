@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use longarc_runs::RunFolder;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::{results, terminal};
 
 #[derive(clap::Args)]
@@ -20,12 +20,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let shards: Vec<_> =
             self.shards.iter().map(|path| RunFolder::open(path)).collect::<Result<_>>()?;
         let merged = longarc_runs::merge(&shards, &self.out)?;
         results::print(&merged, self.json)?;
         terminal::note(format_args!("The run is in {}", merged.path.display()));
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use longarc_toolchain::Language;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ fn language_parser() -> impl TypedValueParser<Value = &'static Language> {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         longarc_toolchain::create(self.lang, &self.dir)?;
         let Language { main_file, test_command, .. } = self.lang;
         let steps = [
@@ -37,7 +37,7 @@ impl Args {
             text += &format!("\n  {command:24}# {purpose}");
         }
         terminal::print(terminal::printable_block(&text, ""))?;
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }
 

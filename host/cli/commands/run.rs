@@ -12,7 +12,7 @@ use longarc_benchmarks::locomo::Errata;
 use longarc_benchmarks::longarc::{self, Split};
 use longarc_runs::{Execution, Run, Selection, Settings, Shard, is_resumable};
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::run_flags::{AdapterFlags, ExecutionFlags, one_of};
@@ -82,7 +82,7 @@ struct DataFlags {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let adapter = &adapter_argument::resolve(&self.adapter)?;
         let dataset = &match &self.data.data {
             Some(path) => Dataset::open(path)?,
@@ -113,8 +113,8 @@ impl Args {
         terminal::note(format_args!("The run is in {}", destination.path.display()));
         // A closed pipe counts as success, and must not hide a condition that failed.
         match self.checks.apply(&runs)? {
-            Verdict::Done => printed.map(|()| Verdict::Done),
-            Verdict::Refused => Ok(Verdict::Refused),
+            Exit::Success => printed.map(|()| Exit::Success),
+            Exit::Refused => Ok(Exit::Refused),
         }
     }
 

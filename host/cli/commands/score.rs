@@ -6,7 +6,7 @@ use longarc_benchmarks::longarc::{self, Split};
 use longarc_benchmarks::{Dataset, ImportedPredictions, Track};
 use longarc_runs::{Execution, PredictionSource, Run, Settings};
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::run_flags::{one_of, track};
 use crate::{adapter_argument, results, terminal};
 
@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let mut dataset = match &self.data {
             Some(path) => Dataset::open(path)?,
             None => longarc::builtin(self.split.context("give --data or --split")?),
@@ -82,6 +82,6 @@ impl Args {
                 tempfile::tempdir().context("cannot make a temporary folder; give --out")?;
             results::print(&run.execute(folder.path(), false)?, self.json)?;
         }
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }

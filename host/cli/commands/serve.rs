@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use longarc_leaderboard::Server;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal::{self, printable};
 
 pub const DEFAULT_DIR: &str = "leaderboard";
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let server = Server::open(&self.dir, &self.listen, |line| terminal::note(printable(line)))?;
         let (address, has_submitters) = (server.address()?, server.has_submitters()?);
         server.run(|| {
@@ -38,6 +38,6 @@ impl Args {
             }
             Ok(())
         })?;
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }

@@ -10,7 +10,7 @@ use longarc_leaderboard::{Board, Client, EntryDetail, Progress, Stage, State, Up
 use longarc_report::wording::thousands;
 use longarc_sandbox::ComponentFile;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::run_flags::{key_and_value, track};
 use crate::{adapter_argument, terminal};
 
@@ -57,7 +57,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let client = Client::new(&self.to, &self.token()?, self.allow_http)?;
         let adapter = adapter_argument::resolve(&self.adapter)?;
         let program = adapter.program().with_context(|| {
@@ -99,7 +99,7 @@ impl Args {
             terminal::print(result::describe(&detail.entry))?;
         }
         let is_lost = matches!(detail.entry.state, State::Failed | State::Withdrawn);
-        Ok(if is_lost { Verdict::Refused } else { Verdict::Done })
+        Ok(if is_lost { Exit::Refused } else { Exit::Success })
     }
 
     /// Never a flag, which other users of the machine could read.

@@ -5,7 +5,7 @@ use longarc_benchmarks::Dataset;
 use longarc_runs::RunFolder;
 use longarc_runtime::AdapterKind;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::progress::Progress;
 use crate::run_flags::ExecutionFlags;
 use crate::terminal::{self, printable};
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let run = RunFolder::open(&self.run)?;
         let dataset = self.data.as_deref().map(Dataset::open).transpose()?;
         let adapter = match run.record.inputs.adapter.kind {
@@ -75,6 +75,6 @@ impl Args {
                 )?;
             }
         }
-        Ok(if verification.verified { Verdict::Done } else { Verdict::Refused })
+        Ok(if verification.verified { Exit::Success } else { Exit::Refused })
     }
 }

@@ -13,7 +13,7 @@ use ureq::unversioned::multipart::{Form, Part};
 use ureq::{Agent, Body, Proxy, SendBody};
 use url::{Host, Url};
 
-use crate::catalogue::API;
+use crate::public_view::API;
 use crate::{EntryDetail, submission};
 
 const TIMEOUT: Duration = Duration::from_secs(60);

@@ -7,9 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::catalogue::{API, Cache, Catalogue};
 use crate::folder::{Folder, copy, write_new};
 use crate::pages::{self, Medium, Pages, STYLESHEET_FILE};
+use crate::public_view::{API, Cache, PublicView};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::worker::Activity;
@@ -18,18 +18,18 @@ use crate::{Entry, spreadsheet};
 pub(crate) fn write(folder: &Folder, store: &Store, out: &Path) -> Result<usize> {
     let (settings, rankings, activity) =
         (&Settings::load(folder)?, &Cache::default(), &Activity::default());
-    let catalogue = Catalogue { folder, settings, store, rankings, activity };
-    write_new(out, |root| store.read(|| Site { catalogue, root }.write()))
+    let public_view = PublicView { folder, settings, store, rankings, activity };
+    write_new(out, |root| store.read(|| Site { public_view, root }.write()))
 }
 
 struct Site<'a> {
-    catalogue: Catalogue<'a>,
+    public_view: PublicView<'a>,
     root: &'a Path,
 }
 
 impl Site<'_> {
     fn write(&self) -> Result<usize> {
-        let overview = self.catalogue.overview()?;
+        let overview = self.public_view.overview()?;
         self.file(STYLESHEET_FILE, pages::stylesheet())?;
         self.page("index", |pages| pages.home())?;
         self.page("scoring", |pages| pages.scoring())?;
@@ -38,7 +38,7 @@ impl Site<'_> {
         let mut rankings = Vec::new();
         for season in &overview.seasons {
             for board in self.season(season.number)? {
-                rankings.push(self.catalogue.ranking(season.number, &board)?);
+                rankings.push(self.public_view.ranking(season.number, &board)?);
             }
         }
         let entries = || rankings.iter().flat_map(|ranking| &ranking.entries);
@@ -50,18 +50,18 @@ impl Site<'_> {
 
     /// Returns the ids of its boards.
     fn season(&self, number: u32) -> Result<Vec<String>> {
-        let (detail, home) = (self.catalogue.season(number)?, format!("seasons/{number}"));
+        let (detail, home) = (self.public_view.season(number)?, format!("seasons/{number}"));
         self.page(&home, |pages| pages.season(number))?;
         self.json(&format!("{API}/{home}"), &detail)?;
         for file in &detail.files {
             if file.ends_with(".toml") {
-                self.file(file, self.catalogue.phrasings(number)?)?;
+                self.file(file, self.public_view.phrasings(number)?)?;
             } else {
-                copy(&self.catalogue.hidden_data(number)?, &self.root.join(file))?;
+                copy(&self.public_view.hidden_data(number)?, &self.root.join(file))?;
             }
         }
         for board in &detail.boards {
-            let ranking = self.catalogue.ranking(number, &board.id)?;
+            let ranking = self.public_view.ranking(number, &board.id)?;
             for page in 1..=pages::page_count(&ranking) {
                 let address = pages::board_address(number, &board.id, page);
                 self.page(&address, |pages| pages.ranking(number, &board.id, page))?;
@@ -76,13 +76,13 @@ impl Site<'_> {
     fn entry(&self, entry: &Entry) -> Result<()> {
         let id = entry.id;
         self.page(&format!("entries/{id}"), |pages| pages.entry(id))?;
-        self.json(&format!("{API}/entries/{id}"), &self.catalogue.entry(id)?)?;
-        let files = self.catalogue.entry_files(entry)?;
+        self.json(&format!("{API}/entries/{id}"), &self.public_view.entry(id)?)?;
+        let files = self.public_view.entry_files(entry)?;
         files.iter().try_for_each(|(address, path)| copy(path, &self.root.join(address)))
     }
 
     fn page(&self, address: &str, render: impl FnOnce(Pages<'_>) -> Result<String>) -> Result<()> {
-        let pages = Pages { catalogue: self.catalogue, medium: Medium::Files, address };
+        let pages = Pages { public_view: self.public_view, medium: Medium::Files, address };
         self.file(&format!("{address}.html"), render(pages)?)
     }
 

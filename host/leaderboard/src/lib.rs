@@ -4,19 +4,19 @@
 //! submissions, has one worker measure them in turn, and shows the results. An [`Operator`] changes
 //! the same folder from another process, and a [`Client`] submits from afar.
 //!
-//! Whatever leaves the server is read through `catalogue`, which alone decides what is public. The
+//! Whatever leaves the server is read through `public_view`, which alone decides what is public. The
 //! store keeps nothing of a hidden run but a [`HiddenResult`].
 
 mod backup;
 mod board;
-mod catalogue;
+mod board_set;
 mod client;
 mod entry;
 mod export;
 mod folder;
-mod offer;
 mod operator;
 mod pages;
+mod public_view;
 mod refusal;
 mod results;
 mod season;

@@ -11,7 +11,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
-use crate::catalogue::{API, Catalogue, Ranking};
+use crate::public_view::{API, PublicView, Ranking};
 use crate::refusal::{Refusal, refuse};
 use crate::submission::{self, MAX_NAME_CHARACTERS};
 use plot::Plot;
@@ -70,7 +70,7 @@ pub(crate) enum Medium {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pages<'a> {
-    pub catalogue: Catalogue<'a>,
+    pub public_view: PublicView<'a>,
     pub medium: Medium,
     /// Of the page, from the root.
     pub address: &'a str,
@@ -78,11 +78,11 @@ pub(crate) struct Pages<'a> {
 
 impl Pages<'_> {
     pub fn home(&self) -> Result<String> {
-        self.ranking(self.catalogue.overview()?.current_season, "structured", 1)
+        self.ranking(self.public_view.overview()?.current_season, "structured", 1)
     }
 
     pub fn ranking(&self, season: u32, board: &str, page: usize) -> Result<String> {
-        let ranking = self.catalogue.ranking(season, board)?;
+        let ranking = self.public_view.ranking(season, board)?;
         let pages = page_count(&ranking);
         if !(1..=pages).contains(&page) {
             refuse!(NotFound, "this ranking has no page {page}");
@@ -91,7 +91,7 @@ impl Pages<'_> {
         let address =
             |page| (1..=pages).contains(&page).then(|| board_address(season, board, page));
         let context = json!({
-            "season": self.catalogue.season(season)?,
+            "season": self.public_view.season(season)?,
             "board": ranking.board,
             "pending": ranking.pending,
             "count": ranking.entries.len(),
@@ -106,12 +106,12 @@ impl Pages<'_> {
     }
 
     pub fn entry(&self, id: u32) -> Result<String> {
-        let detail = self.catalogue.entry(id)?;
-        let ranking = self.catalogue.ranking(detail.entry.season, &detail.entry.board)?;
+        let detail = self.public_view.entry(id)?;
+        let ranking = self.public_view.ranking(detail.entry.season, &detail.entry.board)?;
         let page = detail.entry.rank.map_or(1, |rank| (rank as usize).div_ceil(ROWS_PER_PAGE));
         let context = json!({
             "entry": detail,
-            "season": self.catalogue.season(ranking.season)?,
+            "season": self.public_view.season(ranking.season)?,
             "board": ranking.board,
             "board_address": board_address(ranking.season, &ranking.board.id, page),
             "count": ranking.entries.len(),
@@ -122,7 +122,7 @@ impl Pages<'_> {
     pub fn manage(&self, id: u32, refusal: Option<&Refusal>) -> Result<String> {
         self.render(
             "manage.html",
-            json!({ "entry": self.catalogue.entry(id)?, "refusal": refusal }),
+            json!({ "entry": self.public_view.entry(id)?, "refusal": refusal }),
         )
     }
 
@@ -141,7 +141,7 @@ impl Pages<'_> {
     }
 
     pub fn season(&self, number: u32) -> Result<String> {
-        self.render("season.html", json!({ "season": self.catalogue.season(number)? }))
+        self.render("season.html", json!({ "season": self.public_view.season(number)? }))
     }
 
     pub fn refusal(&self, refusal: &Refusal) -> Result<String> {
@@ -154,7 +154,7 @@ impl Pages<'_> {
             0 => "./".to_owned(),
             depth => "../".repeat(depth),
         };
-        context["site"] = json!(self.catalogue.overview()?);
+        context["site"] = json!(self.public_view.overview()?);
         context["live"] = is_live.into();
         context["policy"] = CONTENT_SECURITY_POLICY.into();
         context["api"] = format!("{root}{API}").into();

@@ -21,9 +21,9 @@ use axum::extract::DefaultBodyLimit;
 use axum::middleware::map_response;
 use parking_lot::Mutex;
 
-use crate::catalogue::{Cache, Ranking};
+use crate::board_set::BoardSet;
 use crate::folder::Folder;
-use crate::offer::Offer;
+use crate::public_view::{Cache, Ranking};
 use crate::store::Store;
 use crate::worker::{Activity, Worker};
 use crate::{Log, State};
@@ -43,7 +43,7 @@ pub struct Server {
 /// What requests share.
 struct App {
     folder: Folder,
-    offer: Arc<Offer>,
+    board_set: Arc<BoardSet>,
     activity: Arc<Activity>,
     idle_stores: Mutex<Vec<Store>>,
     rankings: Cache<Arc<Ranking>>,
@@ -55,15 +55,16 @@ struct App {
 impl Server {
     /// Makes the leaderboard if the folder has none, and picks up after a crash.
     pub fn open(path: &Path, listen: &str, log: Log) -> Result<Self> {
-        let offer = Arc::new(Offer::load(&Folder(path.to_owned()))?);
+        let board_set = Arc::new(BoardSet::load(&Folder(path.to_owned()))?);
         let listener = TcpListener::bind(listen).with_context(|| {
             format!("cannot listen on {listen}; give --listen a free HOST:PORT, or port 0 for any")
         })?;
         let folder = Folder::create(path)?;
         let _lock = folder.lock()?;
         let store = Store::open(&folder)?;
-        let boards: Vec<_> = offer.contests.iter().map(|contest| &contest.board).collect();
-        store.offer(&folder, &offer.settings, &boards)?;
+        let boards: Vec<_> =
+            board_set.open_boards.iter().map(|open_board| &open_board.board).collect();
+        store.offer(&folder, &board_set.settings, &boards)?;
         store.recover()?;
 
         let entries = store.entries_not_withdrawn()?;
@@ -75,7 +76,7 @@ impl Server {
         let activity = Arc::new(Activity::default());
         let app = Arc::new(App {
             folder: folder.clone(),
-            offer: offer.clone(),
+            board_set: board_set.clone(),
             activity: activity.clone(),
             idle_stores: Mutex::default(),
             rankings: Cache::default(),
@@ -83,7 +84,7 @@ impl Server {
             uploads: upload::Uploads::default(),
             log,
         });
-        let worker = Worker { folder, offer, store, activity, log };
+        let worker = Worker { folder, board_set, store, activity, log };
         worker.enter_baselines()?;
         Ok(Self { app, worker, listener, _lock })
     }
@@ -129,7 +130,11 @@ impl Server {
                 let _lock = lock;
                 worker.run(|store, entry| shown.prepare_pages(store, entry))
             })?;
-            tokio::spawn(connections::serve(listener, router, app.offer.settings.upload_seconds));
+            tokio::spawn(connections::serve(
+                listener,
+                router,
+                app.board_set.settings.upload_seconds,
+            ));
             stop.await;
             anyhow::Ok(())
         })?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use longarc_sandbox::ComponentFile;
 use serde::Serialize;
 
-use crate::offer::Offer;
+use crate::board_set::BoardSet;
 use crate::refusal::{Code, refuse};
 
 pub(crate) const MAX_NAME_CHARACTERS: usize = 60;
@@ -57,10 +57,10 @@ impl Request {
         Ok(())
     }
 
-    pub fn check(self, offer: &Offer, component: Vec<u8>) -> Result<Submission> {
+    pub fn check(self, board_set: &BoardSet, component: Vec<u8>) -> Result<Submission> {
         let board = self.board.unwrap_or_else(|| "structured".into());
-        if offer.contest(&board).is_none() {
-            let ids: Vec<_> = offer.contests.iter().map(|it| it.board.id.as_str()).collect();
+        if board_set.open_board(&board).is_none() {
+            let ids: Vec<_> = board_set.open_boards.iter().map(|it| it.board.id.as_str()).collect();
             refuse!(Invalid, "there is no board {board:?}; choose from {}", ids.join(", "));
         }
         let stem = self.file_name.as_deref().and_then(|name| Path::new(name).file_stem()?.to_str());

@@ -3,8 +3,8 @@
 
 mod evaluation;
 mod fault;
+mod job_monitor;
 mod slot;
-mod watch;
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,14 +15,14 @@ use std::time::Duration;
 use anyhow::Result;
 use longarc_sandbox::BASELINES;
 
+use crate::board_set::BoardSet;
 use crate::folder::Folder;
-use crate::offer::Offer;
 use crate::store::{Job, Store};
 use crate::submission::Request;
 use crate::{Entry, Log};
 use evaluation::Evaluation;
 use fault::{Blame, Fault};
-pub(crate) use watch::Activity;
+pub(crate) use job_monitor::Activity;
 
 const IDLE_POLL: Duration = Duration::from_millis(100);
 const PAUSE_AFTER_TROUBLE: Duration = Duration::from_secs(5);
@@ -31,7 +31,7 @@ const MAX_POSTPONEMENT_SECONDS: u32 = 3_600;
 
 pub(crate) struct Worker {
     pub folder: Folder,
-    pub offer: Arc<Offer>,
+    pub board_set: Arc<BoardSet>,
     pub store: Store,
     pub activity: Arc<Activity>,
     pub log: Log,
@@ -67,19 +67,19 @@ impl Worker {
     }
 
     pub fn enter_baselines(&self) -> Result<()> {
-        let wanted = |name: &str| self.offer.settings.baselines.iter().any(|it| it == name);
-        for contest in &self.offer.contests {
+        let wanted = |name: &str| self.board_set.settings.baselines.iter().any(|it| it == name);
+        for open_board in &self.board_set.open_boards {
             for (name, bytes) in BASELINES {
-                if !wanted(name) || !contest.suits(name) {
+                if !wanted(name) || !open_board.suits(name) {
                     continue;
                 }
                 let request = Request {
-                    board: Some(contest.board.id.clone()),
+                    board: Some(open_board.board.id.clone()),
                     name: Some(name.to_owned()),
                     share_component: true,
                     ..Request::default()
                 };
-                let submission = request.check(&self.offer, bytes.to_vec())?;
+                let submission = request.check(&self.board_set, bytes.to_vec())?;
                 let path = self.folder.component(&submission.component_hash);
                 if !path.exists() {
                     let draft = self.folder.uploads().join(name);

@@ -16,7 +16,7 @@ use longarc_runtime::AdapterKind;
 use longarc_scoring::{Difference, Intervals, Method, Sample, paired_difference};
 use serde::Serialize;
 
-use crate::account::{self, Bounds};
+use crate::detail::{self, Bounds};
 use crate::{overview, wording};
 pub use tables::{Cell, Section, Table};
 
@@ -130,7 +130,7 @@ fn shared_queries(runs: &[RunFolder]) -> Result<Vec<Vec<Asked>>> {
         let mut asked = Vec::new();
         for finished in run.scenarios()? {
             let finished = finished?;
-            let predictions = finished.predictions.iter().map(account::predicted);
+            let predictions = finished.predictions.iter().map(detail::predicted);
             let pairs = finished.scores.into_iter().zip(predictions);
             asked.extend(
                 pairs.map(|(score, it)| Asked { score, prediction: Bounds::REPORT.start(&it) }),
@@ -232,7 +232,7 @@ impl Change {
                 query_id: a.score.query_id.clone(),
                 family: a.score.family.clone(),
                 question: Bounds::REPORT.start(&a.score.question),
-                gold: Bounds::REPORT.start(&account::gold(&a.score.gold)),
+                gold: Bounds::REPORT.start(&detail::gold(&a.score.gold)),
                 before: answer(a),
                 after: answer(b),
             });

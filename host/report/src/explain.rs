@@ -5,16 +5,16 @@ use longarc_models::recording::Reader;
 use longarc_runs::RunFolder;
 use serde::Serialize;
 
-use crate::account::{Bounds, Index};
-use crate::{Account, Happening, Ingest, rerun};
+use crate::detail::{Bounds, Index};
+use crate::{EventView, Ingest, QueryDetail, rerun};
 
 #[derive(Serialize)]
 pub struct Explanation {
     pub scenario_id: String,
     #[serde(flatten)]
-    pub account: Account,
+    pub detail: QueryDetail,
     /// Those that bear on the query, or all that the folder kept.
-    pub events: Vec<Happening>,
+    pub events: Vec<EventView>,
     pub events_in_scenario: u64,
     pub ingest: Option<Ingest>,
     /// For a POSIX shell. None for predictions that were made elsewhere.
@@ -34,18 +34,18 @@ pub fn explain(run: &RunFolder, query_id: &str, all_events: bool) -> Result<Expl
         };
         let recording = Reader::open(&run.recording_path())?;
         let excerpt = Index::new(&scenario.excerpt);
-        let account = Account::new(&finished, index, &excerpt, &recording, Bounds::WHOLE)?;
-        let events = scenario.excerpt.iter().map(Happening::new);
-        let cutoff = scenario.cutoffs.iter().find(|it| it.visible_events == account.visible_events);
+        let detail = QueryDetail::new(&finished, index, &excerpt, &recording, Bounds::WHOLE)?;
+        let events = scenario.excerpt.iter().map(EventView::new);
+        let cutoff = scenario.cutoffs.iter().find(|it| it.visible_events == detail.visible_events);
         return Ok(Explanation {
             scenario_id: scenario.scenario_id.clone(),
             events: events
-                .filter(|it| all_events || account.related.contains(&it.event_id))
+                .filter(|it| all_events || detail.related.contains(&it.event_id))
                 .collect(),
             events_in_scenario: scenario.events,
             ingest: cutoff.map(|it| Ingest::new(it, &recording, Bounds::WHOLE)).transpose()?,
             command: rerun::command(run, query_id),
-            account,
+            detail,
         });
     }
     bail!(

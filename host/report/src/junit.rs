@@ -9,9 +9,9 @@ use longarc_timeline::Status;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
-use crate::account::{self, Bounds};
+use crate::detail::{self, Bounds};
 use crate::wording::{self, steers};
-use crate::{Requirement, Verdict};
+use crate::{Correctness, Requirement};
 
 /// Several `runs` are the repeats of one.
 pub fn write_junit(
@@ -69,17 +69,17 @@ impl Case {
     }
 
     fn of_query(line: &PredictionLine, score: Score) -> Self {
-        let tag = match Verdict::of(&score) {
+        let tag = match Correctness::of(&score) {
             _ if line.status != Status::Ok => Some("error"),
-            Verdict::Correct => None,
-            Verdict::NotJudged => Some("skipped"),
-            Verdict::Partial | Verdict::Wrong => Some("failure"),
+            Correctness::Correct => None,
+            Correctness::NotJudged => Some("skipped"),
+            Correctness::Partial | Correctness::Wrong => Some("failure"),
         };
         let problem = tag.map(|tag| {
             let details = [
                 ("Question", Some(score.question.clone())),
-                ("Gold", Some(account::gold(&score.gold))),
-                ("Prediction", Some(account::predicted(line))),
+                ("Gold", Some(detail::gold(&score.gold))),
+                ("Prediction", Some(detail::predicted(line))),
                 ("Error", line.error.clone()),
             ];
             let details = details.into_iter().filter_map(|(label, text)| {

@@ -1,11 +1,11 @@
 //! Reports and comparisons, made from run folders.
 //!
-//! An [`Overview`] holds a run's figures in words, and an [`Account`] says what happened to one
+//! An [`Overview`] holds a run's figures in words, and a [`QueryDetail`] says what happened to one
 //! query. The terminal and [`write_report`] both show those, so the two cannot disagree.
 //! [`compare()`] pairs runs query by query, and a [`Requirement`] is a threshold for CI.
 
-mod account;
 mod compare;
+mod detail;
 mod explain;
 mod junit;
 mod overview;
@@ -15,8 +15,8 @@ mod requirement;
 mod rerun;
 pub mod wording;
 
-pub use account::{Account, Call, Happening, Ingest, Trace, Turn, Verdict};
 pub use compare::{Cell, Comparison, Section, Table, compare};
+pub use detail::{Call, Correctness, EventView, Ingest, QueryDetail, Trace, Turn};
 pub use explain::{Explanation, explain};
 pub use junit::write_junit;
 pub use overview::{Figure, Overview, Row};

@@ -12,7 +12,7 @@ use longarc_runs::{RunFolder, RunRecord, Selection};
 use serde::Serialize;
 
 use crate::Overview;
-use crate::account::{Bounds, ScenarioAccount};
+use crate::detail::{Bounds, ScenarioDetail};
 use crate::page::{Page, data_element};
 use crate::wording::{self, compact, visible};
 
@@ -39,7 +39,7 @@ static PAGE: LazyLock<Page> = LazyLock::new(|| {
         &[
             include_str!("../assets/report/dom.js"),
             include_str!("../assets/report/timeline.js"),
-            include_str!("../assets/report/account.js"),
+            include_str!("../assets/report/detail.js"),
             include_str!("../assets/report/list.js"),
         ],
     )
@@ -73,7 +73,7 @@ fn write_scenarios(run: &RunFolder, out: &mut impl Write) -> Result<()> {
     let mut written = 0;
     for finished in run.scenarios()? {
         let bounds = if written < DETAIL_BYTES { Bounds::REPORT } else { Bounds::LIST_ONLY };
-        let detail = ScenarioAccount::new(&finished?, &recording, bounds)?;
+        let detail = ScenarioDetail::new(&finished?, &recording, bounds)?;
         let element = data_element("scenario", &detail)?;
         written += element.len();
         out.write_all(element.as_bytes())?;

@@ -19,7 +19,7 @@ use crate::support::{Outcome, Scratch, repository};
 /// The smallest splits, and neither audits nor baselines to wait for.
 pub const SMALL: &str = "scenarios = 15\naudit = false\nbaselines = []\n";
 pub const FORM: &str = "multipart/form-data; boundary=test-boundary";
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct Site {
     pub scratch: Scratch,
@@ -91,7 +91,7 @@ pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = look() {
             return found;
         }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        assert!(started.elapsed() < TIMEOUT, "gave up waiting for {what}");
         sleep(Duration::from_millis(40));
     }
 }

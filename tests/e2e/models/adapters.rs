@@ -13,7 +13,7 @@ fn counting() -> Scripted {
 }
 
 /// Runs the adapter that asks everything twice, on two scenarios with a query each.
-fn requester(scratch: &Scratch, model: &str, out: &str, more: &[&str]) -> Outcome {
+fn asker(scratch: &Scratch, model: &str, out: &str, more: &[&str]) -> Outcome {
     Outcome::of(&mut asker_command(scratch, model, out, more))
 }
 
@@ -23,7 +23,7 @@ fn asker_command(
     out: &str,
     more: &[&str],
 ) -> std::process::Command {
-    let (adapter, data) = (guest("requester"), sample("longmemeval.json"));
+    let (adapter, data) = (guest("asker"), sample("longmemeval.json"));
     let args = ["run", &adapter, "--data", &data, "--model", model, "--json", "--out", out];
     scratch.command([&args, more].concat())
 }
@@ -36,7 +36,7 @@ fn isolation_and_jobs_change_neither_digest_nor_usage() {
         let model = ["--model", &endpoint.model("m")];
         scratch.run(
             &format!("{isolation}{jobs}"),
-            &[&[&*guest("requester")], &more[..], &model].concat(),
+            &[&[&*guest("asker")], &more[..], &model].concat(),
         )
     };
     let first = run("fork", "4");
@@ -64,7 +64,7 @@ fn events_and_requests_that_overfill_the_channel_cross_in_order() {
     let queries = [json!({"text": "?", "gold": {"abstained": true}})];
     scratch.write("long.json", json!({"events": events, "queries": queries}).to_string());
     let model = endpoint.model("m");
-    scratch.run("run", &[&guest("requester"), "--data", "long.json", "--model", &model]);
+    scratch.run("run", &[&guest("asker"), "--data", "long.json", "--model", &model]);
     let answer = scratch.read_lines("run/predictions.jsonl")[0]["answer"].to_string();
     assert_eq!(answer.replace(|it: char| !it.is_ascii_digit(), ""), "00112233445566");
 }
@@ -72,7 +72,7 @@ fn events_and_requests_that_overfill_the_channel_cross_in_order() {
 #[test]
 fn an_instance_never_hears_a_reply_twice_and_instances_share_theirs() {
     let (scratch, endpoint) = (Scratch::new(), counting());
-    requester(&scratch, &endpoint.model("m"), "run", &[]).succeeds();
+    asker(&scratch, &endpoint.model("m"), "run", &[]).succeeds();
     let lines = scratch.read_lines("run/predictions.jsonl");
     let heard =
         |line: usize| lines[line]["answer"].as_str().unwrap().split(' ').collect::<Vec<_>>();
@@ -95,14 +95,14 @@ fn an_outage_is_no_answer_and_resuming_finishes_the_run() {
         Response::text(request.prompt().len().to_string())
     });
     let (scratch, model) = (Scratch::new(), endpoint.model("m"));
-    let stopped = requester(&scratch, &model, "run", &[]).exits(3);
+    let stopped = asker(&scratch, &model, "run", &[]).exits(3);
     assert!(stopped.stderr.contains("--resume"));
     stopped.ends_with_error(&["overloaded", "2b_abs"]);
     assert!(!scratch.path("run/run.json").exists());
 
     down.store(false, SeqCst);
-    let resumed = requester(&scratch, &model, "run", &["--resume"]).succeeds().json();
-    let unbroken = requester(&Scratch::new(), &model, "run", &[]).succeeds().json();
+    let resumed = asker(&scratch, &model, "run", &["--resume"]).succeeds().json();
+    let unbroken = asker(&Scratch::new(), &model, "run", &[]).succeeds().json();
     assert_eq!(digests(&resumed), digests(&unbroken));
     assert_eq!(resumed["model_usage"], unbroken["model_usage"]);
 }
@@ -127,12 +127,12 @@ fn a_killed_run_pays_again_only_for_what_was_in_flight() {
     reached.unwrap();
     hold.wait();
 
-    let resumed = requester(&scratch, &model, "run", &["--resume"]).succeeds().json();
+    let resumed = asker(&scratch, &model, "run", &["--resume"]).succeeds().json();
     let answers = scratch.read("run/predictions.jsonl");
     // The tenth reply may have been on its way to the disk.
     let kept = (0..10).filter(|n| answers.split([' ', '"']).any(|word| word == format!("r{n}")));
     assert!(kept.count() >= 9, "{answers}");
-    let offline = requester(&scratch, "m", "offline", &["--offline"]).succeeds().json();
+    let offline = asker(&scratch, "m", "offline", &["--offline"]).succeeds().json();
     assert_eq!(digests(&offline), digests(&resumed));
 }
 
@@ -141,7 +141,7 @@ fn a_spent_run_budget_stops_the_run_and_a_spent_export_budget_tells_the_adapter(
     let (scratch, endpoint) = (Scratch::new(), counting());
     let budget = |calls| {
         let more = ["--resume", "--run-budget-calls", calls, "--export-budget-calls", "3"];
-        requester(&scratch, &endpoint.model("m"), "run", &more)
+        asker(&scratch, &endpoint.model("m"), "run", &more)
     };
     budget("7").exits(3).ends_with_error(&["--run-budget-calls of 7"]);
     assert_eq!(endpoint.count(), 7);
@@ -155,12 +155,12 @@ fn a_spent_run_budget_stops_the_run_and_a_spent_export_budget_tells_the_adapter(
 #[test]
 fn an_offline_miss_names_the_query() {
     let (scratch, endpoint) = (Scratch::new(), counting());
-    requester(&scratch, &endpoint.model("m"), "run", &[]).succeeds();
+    asker(&scratch, &endpoint.model("m"), "run", &[]).succeeds();
     let data = fs::read_to_string(sample("longmemeval.json")).unwrap();
     scratch.write("changed.json", data.replace("my parrot", "my budgie"));
     let recording = ["--offline", "--recording", "run/recording.sqlite"];
     let args =
-        ["run", &guest("requester"), "--data", "changed.json", "--model", "m", "--out", "miss"];
+        ["run", &guest("asker"), "--data", "changed.json", "--model", "m", "--out", "miss"];
     scratch
         .host([&args[..], &recording].concat())
         .exits(2)
@@ -170,11 +170,11 @@ fn an_offline_miss_names_the_query() {
 #[test]
 fn each_repeat_samples_afresh_and_replays() {
     let (scratch, endpoint) = (Scratch::new(), counting());
-    requester(&scratch, &endpoint.model("m"), "once", &[]).succeeds();
+    asker(&scratch, &endpoint.model("m"), "once", &[]).succeeds();
     let once = endpoint.count();
-    requester(&scratch, &endpoint.model("m"), "thrice", &["--repeat", "3"]).succeeds();
+    asker(&scratch, &endpoint.model("m"), "thrice", &["--repeat", "3"]).succeeds();
     assert_eq!(endpoint.count(), 3 * once);
-    requester(&scratch, "m", "offline", &["--repeat", "3", "--offline"]).succeeds();
+    asker(&scratch, "m", "offline", &["--repeat", "3", "--offline"]).succeeds();
 }
 
 #[test]

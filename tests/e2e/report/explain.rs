@@ -74,7 +74,7 @@ fn shows_the_model_calls_of_a_repeat_and_runs_it_again_offline() {
     let scratch = Scratch::new();
     let endpoint = Scripted::start(|request| Response::text(format!("reply {}", request.number)));
     let (model, data) = (endpoint.model("smol"), sample("locomo.json"));
-    scratch.run("run", &[&guest("requester"), "--data", &data, "--model", &model, "--repeat", "2"]);
+    scratch.run("run", &[&guest("asker"), "--data", &data, "--model", &model, "--repeat", "2"]);
     drop(endpoint);
 
     let explained =
@@ -95,7 +95,7 @@ fn shows_the_model_calls_of_a_repeat_and_runs_it_again_offline() {
 fn a_repeat_whose_report_cannot_be_written_says_so() {
     let (scratch, endpoint) = (Scratch::new(), agreeable_model());
     let (adapter, model, data) =
-        (guest("requester"), endpoint.model("smol"), sample("locomo.json"));
+        (guest("asker"), endpoint.model("smol"), sample("locomo.json"));
     let args = [&adapter, "--data", &data, "--model", &model, "--repeat", "2"];
     scratch.run("run", &args);
     std::fs::remove_file(scratch.path("run/repeat-1/report.html")).unwrap();

@@ -19,7 +19,7 @@ fn hostile_runs(scratch: &Scratch) {
         "gold": {"answer": HOSTILE, "evidence": ["e1"], "why": HOSTILE}});
     let scenario = json!({"format": 1, "id": HOSTILE, "events": [event], "queries": [query]});
     scratch.write("<img src=x>.jsonl", scenario.to_string());
-    std::fs::copy(guest("requester"), scratch.path("=<img src=x>.wasm")).unwrap();
+    std::fs::copy(guest("asker"), scratch.path("=<img src=x>.wasm")).unwrap();
 
     let endpoint = Scripted::replying([Response::text(HOSTILE)]);
     let (data, model) = (["--data", "<img src=x>.jsonl"], endpoint.model("<img src=x>"));

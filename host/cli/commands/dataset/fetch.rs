@@ -5,7 +5,7 @@ use clap::builder::PossibleValuesParser;
 use indicatif::{ProgressBar, ProgressStyle};
 use longarc_benchmarks::download::{Download, Progress};
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let download = Download::named(&self.name)?;
         let source = download.source(self.mirror.as_deref())?;
         terminal::note(format_args!(
@@ -47,7 +47,7 @@ impl Args {
             terminal::warn("no hash is known for the others; they were only checked to be whole");
         }
         terminal::print(terminal::printable(&fetched.path.display().to_string()))?;
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }
 

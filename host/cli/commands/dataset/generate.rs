@@ -5,7 +5,7 @@ use longarc_benchmarks::longarc::{self, BUILTIN_SEED, Phrasings, Recipe, Seed, S
 use longarc_leaderboard::{Season, SecretSeed};
 
 use super::validate::describe;
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let seed = self.secret_seed.map_or(Seed::from_number(self.seed), |secret| secret.seed());
         let mut recipe = Recipe::new(seed, self.split);
         recipe.events = self.events;
@@ -64,6 +64,6 @@ impl Args {
                 terminal::print(format_args!("Data hash: {}", Season::hash_of_data(&self.out)?))?;
             }
         }
-        Ok(Verdict::Done)
+        Ok(Exit::Success)
     }
 }

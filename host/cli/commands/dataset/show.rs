@@ -6,7 +6,7 @@ use longarc_benchmarks::longarc::{self, Split};
 use longarc_benchmarks::{Dataset, Expected, Question, Scenario, SourceEvent};
 use longarc_timeline::{Audience, Instant, Policy, Role};
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal::{self, printable, printable_block};
 
 const INDENT: &str = "      ";
@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let default_split = if self.scenario.is_some() { Split::All } else { Split::Dev };
         let dataset = match &self.data {
             Some(path) => Dataset::open(path)?,
@@ -68,7 +68,7 @@ impl Args {
                 let example = first_id.unwrap_or_default();
                 bail!("{} has no scenario {id:?}; its ids look like {example:?}", dataset.name)
             }
-            _ => Ok(Verdict::Done),
+            _ => Ok(Exit::Success),
         }
     }
 }

@@ -5,7 +5,7 @@ use longarc_benchmarks::Dataset;
 use longarc_benchmarks::longarc::Counts;
 use longarc_report::wording::counted;
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Verdict> {
+    pub fn execute(self) -> Result<Exit> {
         let name = self.path.display();
         // A path that cannot be read is bad usage, not a verdict on any content.
         let readable = if self.path.is_dir() {
@@ -32,11 +32,11 @@ impl Args {
                 terminal::print(terminal::printable(&format!(
                     "{name} is valid {title} data: {counts}"
                 )))?;
-                Ok(Verdict::Done)
+                Ok(Exit::Success)
             }
             Err(error) => {
                 terminal::error(&error);
-                Ok(Verdict::Refused)
+                Ok(Exit::Refused)
             }
         }
     }

@@ -9,7 +9,7 @@ use longarc_benchmarks::Benchmark;
 use longarc_report::{Requirement, write_junit};
 use longarc_runs::{RunFolder, Settings};
 
-use crate::commands::Verdict;
+use crate::commands::Exit;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -40,8 +40,8 @@ impl CheckFlags {
     }
 
     /// Several `runs` are repeats, and each must meet every condition.
-    pub fn apply(&self, runs: &[RunFolder]) -> Result<Verdict> {
-        let mut verdict = Verdict::Done;
+    pub fn apply(&self, runs: &[RunFolder]) -> Result<Exit> {
+        let mut verdict = Exit::Success;
         for (repeat, run) in runs.iter().enumerate() {
             let place = if runs.len() > 1 { format!(" in repeat {repeat}") } else { String::new() };
             for requirement in &self.require {
@@ -49,7 +49,7 @@ impl CheckFlags {
                 let word = if finding.is_met { "passed" } else { "FAILED" };
                 terminal::note(format_args!("{word}{place}: {requirement} ({})", finding.observed));
                 if !finding.is_met {
-                    verdict = Verdict::Refused;
+                    verdict = Exit::Refused;
                 }
             }
         }

@@ -4,7 +4,7 @@ use longarc_report::wording::compact;
 use serde::Serialize;
 
 use crate::Entry;
-use crate::catalogue::Ranking;
+use crate::public_view::Ranking;
 
 /// Past this many, only the frontier is added.
 const MAX_POINTS: usize = 200;

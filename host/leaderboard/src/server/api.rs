@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::call::{self, Call, Handler};
 use super::openapi::{self, Content, schema};
 use super::{App, reply, upload};
-use crate::catalogue::{API, COMPONENT_FILE, Overview, RUN_FILES, Ranking, SeasonDetail};
+use crate::public_view::{API, COMPONENT_FILE, Overview, RUN_FILES, Ranking, SeasonDetail};
 use crate::refusal::Code;
 use crate::submission::Request as SubmissionRequest;
 use crate::{EntryDetail, spreadsheet};
@@ -145,7 +145,7 @@ pub(super) fn add_routes(router: Router<Arc<App>>) -> Router<Arc<App>> {
 fn submitter(call: &Call<'_>) -> Result<Response> {
     let submitter = call.store.submitter(call.bearer.as_deref())?;
     let used = call.store.recent_submissions(&submitter)?.len() as u32;
-    let submissions_left = call.app.offer.settings.submissions_per_day.saturating_sub(used);
+    let submissions_left = call.app.board_set.settings.submissions_per_day.saturating_sub(used);
     reply::json(&Submitter { name: submitter.name, submissions_left })
 }
 
@@ -162,7 +162,7 @@ async fn submit(State(app): State<Arc<App>>, request: Request) -> Response {
     let reply = async {
         let accepted = upload::receive(&app, request, &mut SubmissionRequest::default()).await?;
         app.with_store(move |app, store| {
-            let entry = store.read(|| app.catalogue(store).entry(accepted.id))?;
+            let entry = store.read(|| app.public_view(store).entry(accepted.id))?;
             Ok(reply::with_status(if accepted.is_new { 201 } else { 200 }, reply::json(&entry)?))
         })
         .await

@@ -16,8 +16,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{App, reply};
-use crate::catalogue::Catalogue;
 use crate::pages::{Medium, Pages};
+use crate::public_view::PublicView;
 use crate::refusal::{Code, Refusal, refuse};
 use crate::store::Store;
 
@@ -45,9 +45,9 @@ pub(super) struct Call<'a> {
 pub(super) type Handler = fn(&Call<'_>) -> Result<Response>;
 
 impl App {
-    pub(super) fn catalogue<'a>(&'a self, store: &'a Store) -> Catalogue<'a> {
-        let Self { folder, offer, rankings, activity, .. } = self;
-        Catalogue { folder, settings: &offer.settings, store, rankings, activity }
+    pub(super) fn public_view<'a>(&'a self, store: &'a Store) -> PublicView<'a> {
+        let Self { folder, board_set, rankings, activity, .. } = self;
+        PublicView { folder, settings: &board_set.settings, store, rankings, activity }
     }
 }
 
@@ -57,13 +57,13 @@ impl Call<'_> {
         Ok(parsed.ok_or_else(|| Code::NotFound.because(NOTHING_HERE))?)
     }
 
-    pub fn read<T>(&self, work: impl FnOnce(Catalogue<'_>) -> Result<T>) -> Result<T> {
-        self.store.read(|| work(self.app.catalogue(self.store)))
+    pub fn read<T>(&self, work: impl FnOnce(PublicView<'_>) -> Result<T>) -> Result<T> {
+        self.store.read(|| work(self.app.public_view(self.store)))
     }
 
     pub fn render(&self, page: impl FnOnce(Pages<'_>) -> Result<String>) -> Result<String> {
-        self.read(|catalogue| {
-            page(Pages { catalogue, medium: Medium::Server, address: self.address })
+        self.read(|public_view| {
+            page(Pages { public_view, medium: Medium::Server, address: self.address })
         })
     }
 }
@@ -120,8 +120,8 @@ pub(super) async fn respond(app: &Arc<App>, uri: &Uri, result: Result<Response>)
         reply::json(&Failure { error: refusal })
     } else {
         app.with_store(move |app, store| {
-            let catalogue = app.catalogue(store);
-            let pages = Pages { catalogue, medium: Medium::Server, address: &address };
+            let public_view = app.public_view(store);
+            let pages = Pages { public_view, medium: Medium::Server, address: &address };
             pages.refusal(&refusal).map(reply::html)
         })
         .await

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::api::Operation;
 use super::call::Failure;
 use super::reply::{JSON, media_type};
-use crate::catalogue::{API, RUN_FILES};
 use crate::folder::Split;
+use crate::public_view::{API, RUN_FILES};
 use crate::refusal::Code;
 use crate::submission::MAX_NAME_CHARACTERS;
 

@@ -84,7 +84,7 @@ impl App {
         address: &str,
         render: impl FnOnce(Pages<'_>) -> Result<String>,
     ) -> Result<Bytes> {
-        let pages = Pages { catalogue: self.catalogue(store), medium: Medium::Server, address };
+        let pages = Pages { public_view: self.public_view(store), medium: Medium::Server, address };
         let render = || store.read(|| render(pages)).map(Bytes::from);
         self.ranking_pages.get(store, address.to_owned(), render)
     }
@@ -98,8 +98,11 @@ async fn submit(State(app): State<Arc<App>>, request: Request) -> Response {
         Err(error) => call::refusal_for(&app, error),
     };
     let form = app.with_store(move |app, store| {
-        let pages =
-            Pages { catalogue: app.catalogue(store), medium: Medium::Server, address: "upload" };
+        let pages = Pages {
+            public_view: app.public_view(store),
+            medium: Medium::Server,
+            address: "upload",
+        };
         let form = pages.upload(&fields, Some(&refusal))?;
         Ok(reply::with_status(refusal.code.status(), reply::html(form)))
     });

@@ -72,7 +72,7 @@ pub(super) async fn receive(
     request: Request,
     fields: &mut submission::Request,
 ) -> Result<Accepted> {
-    let seconds = app.offer.settings.upload_seconds;
+    let seconds = app.board_set.settings.upload_seconds;
     let Ok(read) = timeout(Duration::from_secs(seconds), read(app, request, fields)).await else {
         refuse!(
             TooSlow,
@@ -82,10 +82,10 @@ pub(super) async fn receive(
     let (token, component, _turn) = read?;
     let _check = app.uploads.checks.acquire().await?;
     let fields = fields.clone();
-    app.with_store(move |App { folder, offer, .. }, store| {
-        let submission = fields.check(offer, fs::read(&component)?)?;
+    app.with_store(move |App { folder, board_set, .. }, store| {
+        let submission = fields.check(board_set, fs::read(&component)?)?;
         folder.sync(&component)?;
-        store.accept(&token, &submission, offer.settings.submissions_per_day, || {
+        store.accept(&token, &submission, board_set.settings.submissions_per_day, || {
             let kept = folder.component(&submission.component_hash);
             component.persist(&kept)?;
             Ok(folder.sync(&kept)?)
@@ -102,7 +102,7 @@ async fn read<'a>(
     let bearer = call::bearer(request.headers());
     let length =
         request.headers().get(CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
-    let mut form = Form::open(request, app.offer.settings.upload_mib).await?;
+    let mut form = Form::open(request, app.board_set.settings.upload_mib).await?;
 
     let token = match bearer {
         Some(token) => token,
@@ -113,7 +113,7 @@ async fn read<'a>(
     if length.is_some_and(|length: u64| length > form.meter.max_component_bytes + MAX_FORM_BYTES) {
         return Err(form.meter.too_large().into());
     }
-    let turn = app.uploads.turn(submitter.id, app.offer.settings.submissions_per_day)?;
+    let turn = app.uploads.turn(submitter.id, app.board_set.settings.submissions_per_day)?;
     Ok((token, form.rest(app, fields).await?, turn))
 }
 

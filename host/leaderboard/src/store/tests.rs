@@ -5,7 +5,7 @@ use tempfile::TempDir;
 
 use super::queue::MAX_CRASHES;
 use super::*;
-use crate::catalogue::{Cache, Catalogue};
+use crate::public_view::{Cache, PublicView};
 use crate::settings::Settings;
 use crate::submission::Submission;
 use crate::worker::Activity;
@@ -129,7 +129,7 @@ fn equal_points_are_ordered_by_public_fuel_and_not_by_exact_accuracy() {
     }
     let Fixture { folder, settings, store, .. } = &it;
     let (rankings, activity) = (&Cache::default(), &Activity::default());
-    let ranking = Catalogue { folder, settings, store, rankings, activity }.ranking(1, "text");
+    let ranking = PublicView { folder, settings, store, rankings, activity }.ranking(1, "text");
     let names: Vec<_> = ranking.unwrap().entries.iter().map(|entry| entry.name.clone()).collect();
     assert_eq!(names, ["c", "b", "a"]);
 }

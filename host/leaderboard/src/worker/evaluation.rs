@@ -15,40 +15,40 @@ use longarc_timeline::Extras;
 
 use super::Worker;
 use super::fault::Fault;
+use super::job_monitor::JobMonitor;
 use super::slot::Slot;
-use super::watch::Watch;
+use crate::board_set::OpenBoard;
 use crate::folder::{Split, children};
-use crate::offer::Contest;
 use crate::store::{Job, Store};
 use crate::{HiddenResult, PublicResult, Season, Stage};
 
 pub(super) struct Evaluation<'a> {
     worker: &'a Worker,
     job: &'a Job,
-    contest: &'a Contest,
+    open_board: &'a OpenBoard,
     season: Season,
     adapter: Adapter,
-    watch: Watch<'a>,
+    monitor: JobMonitor<'a>,
 }
 
 impl<'a> Evaluation<'a> {
     pub fn new(worker: &'a Worker, job: &'a Job) -> Result<Self, Fault> {
-        let Worker { folder, offer, store, activity, .. } = worker;
+        let Worker { folder, board_set, store, activity, .. } = worker;
         let entry = &job.entry;
-        let contest = offer.contest(&entry.board).ok_or_else(|| {
+        let open_board = board_set.open_board(&entry.board).ok_or_else(|| {
             Fault::public(&anyhow!("the board {} takes no more entries", entry.board), folder)
         })?;
         let prepare = || {
             let file = ComponentFile::read(&folder.component(&entry.component_hash))?;
             ensure!(file.hash() == entry.component_hash, "its component is damaged; restore it");
-            let limit = Duration::from_secs(offer.settings.submission_seconds);
+            let limit = Duration::from_secs(board_set.settings.submission_seconds);
             Ok(Self {
                 worker,
                 job,
-                contest,
+                open_board,
                 season: store.season(entry.season)?,
                 adapter: Adapter::of_program(&entry.name, file, None),
-                watch: Watch::new(job, activity, Store::open(folder)?, limit),
+                monitor: JobMonitor::new(job, activity, Store::open(folder)?, limit),
             })
         };
         prepare().map_err(|error| Fault::server(&error))
@@ -58,12 +58,12 @@ impl<'a> Evaluation<'a> {
         let Worker { folder, .. } = self.worker;
         let public = self.audit().and_then(|()| self.public_run());
         let (public, run) = public.map_err(|error| Fault::public(&error, folder))?;
-        if !self.contest.board.has_hidden_split {
+        if !self.open_board.board.has_hidden_split {
             return Ok((public, None));
         }
         let dataset = self.hidden_data().map_err(|error| Fault::server(&error))?;
 
-        self.watch.enter(Stage::Hidden);
+        self.monitor.enter(Stage::Hidden);
         let scale = f64::from(self.season.scenarios) / run.record.counts.scenarios as f64;
         let _slot = Slot::start(Duration::from_secs_f64(run.record.host.seconds * scale));
         let details = folder.entry(self.season.number, self.job.entry.id).join("hidden-error.txt");
@@ -78,24 +78,24 @@ impl<'a> Evaluation<'a> {
             limits.context_bytes = hidden_split.max_context_bytes;
         }
         let options = Extras(self.job.entry.options.clone().into_iter().collect());
-        Settings { track: self.contest.track, options, limits, ..Settings::default() }
+        Settings { track: self.open_board.track, options, limits, ..Settings::default() }
     }
 
     /// It grants no model: an audit asks ten times the queries of a run.
     fn audit(&self) -> Result<()> {
-        if self.worker.offer.settings.audit && self.job.entry.audit.is_none() {
-            self.watch.enter(Stage::Audit);
+        if self.worker.board_set.settings.audit && self.job.entry.audit.is_none() {
+            self.monitor.enter(Stage::Audit);
             let (settings, execution) =
-                (self.settings(AUDIT_BENCHMARK), self.worker.offer.execution());
-            let audit = audit(&self.adapter, &settings, &execution, None, &self.watch)?;
+                (self.settings(AUDIT_BENCHMARK), self.worker.board_set.execution());
+            let audit = audit(&self.adapter, &settings, &execution, None, &self.monitor)?;
             self.worker.store.record_audit(self.job, &audit.into())?;
         }
         Ok(())
     }
 
     fn public_run(&self) -> Result<(PublicResult, RunFolder)> {
-        self.watch.enter(Stage::Public);
-        if let Some(dataset) = &self.contest.benchmark {
+        self.monitor.enter(Stage::Public);
+        if let Some(dataset) = &self.open_board.benchmark {
             return self.run(Split::Public, dataset, Selection::default());
         }
         let published = (Benchmark::with_hidden_split().1.published)();
@@ -126,18 +126,18 @@ impl<'a> Evaluation<'a> {
         dataset: &Dataset,
         selection: Selection,
     ) -> Result<(PublicResult, RunFolder)> {
-        let Worker { folder, offer, .. } = self.worker;
+        let Worker { folder, board_set, .. } = self.worker;
         let home = folder.entry(self.season.number, self.job.entry.id);
         let (path, replies) = (home.join(split.name()), format!("{}-replies.sqlite", split.name()));
         fs::create_dir_all(&home)?;
         let settings = Settings { selection, ..self.settings(dataset.benchmark) };
-        let (settings, endpoints) = &self.contest.grant(settings, &home.join(&replies))?;
+        let (settings, endpoints) = &self.open_board.grant(settings, &home.join(&replies))?;
         // Stopping a hidden run early would be one more thing that an adapter could signal with.
         let keep_going = split == Split::Hidden;
         let execution =
-            &Execution { endpoints: endpoints.clone(), keep_going, ..offer.execution() };
+            &Execution { endpoints: endpoints.clone(), keep_going, ..board_set.execution() };
         let run =
-            Run { adapter: &self.adapter, dataset, settings, execution, observer: &self.watch };
+            Run { adapter: &self.adapter, dataset, settings, execution, observer: &self.monitor };
 
         let finished = match run.execute(&path, true) {
             // The server was upgraded, or its models changed, since the run began.
@@ -156,6 +156,6 @@ impl<'a> Evaluation<'a> {
             let _ = fs::remove_file(second_copy);
         }
         folder.sync(&path)?;
-        Ok((PublicResult::of(&finished.record, &self.contest.board.metric)?, finished))
+        Ok((PublicResult::of(&finished.record, &self.open_board.board.metric)?, finished))
     }
 }

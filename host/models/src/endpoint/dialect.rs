@@ -12,7 +12,7 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    /// Whether the error_body told anything new. Only complaints that any request would get count,
+    /// Whether the error told anything new. Only complaints that any request would get count,
     /// so that one request cannot change how the others are sent.
     pub fn learn(&mut self, error_body: &ErrorBody) -> bool {
         let before = *self;

@@ -1,6 +1,6 @@
-import { queryRow } from "./account.js";
+import { queryRow } from "./detail.js";
 import { byId, thousands } from "./dom.js";
-/** @import { Account, Scenario } from "./types.js" */
+/** @import { QueryDetail, Scenario } from "./types.js" */
 
 /** Rows are added this many at a time, so that the page is as quick for a long run as a short. */
 const PAGE_ROWS = 50;
@@ -20,7 +20,7 @@ const filters = {
 const entries = [...document.querySelectorAll("script.scenario")].flatMap((script) => {
   /** @type {Scenario} */
   const scenario = JSON.parse(script.textContent ?? "");
-  return scenario.queries.map((account) => ({ scenario, account, text: searchable(account) }));
+  return scenario.queries.map((detail) => ({ scenario, detail, text: searchable(detail) }));
 });
 let matching = entries;
 
@@ -29,12 +29,12 @@ function folded(text) {
   return text.normalize("NFKC").toLowerCase();
 }
 
-/** @param {Account} account */
+/** @param {QueryDetail} detail */
 function searchable({ query_id, question, gold, prediction, why, rule, error }) {
   return folded([query_id, question, gold, prediction, why, rule, error].join("\n"));
 }
 
-/** @param {Account} account */
+/** @param {QueryDetail} detail */
 function passesChoices({ family, status, verdict, violations }) {
   const missed = verdict === "wrong" || verdict === "partial";
   const states = ["", verdict, status, missed && "not_correct", status !== "ok" && "failed"];
@@ -48,7 +48,7 @@ function passesChoices({ family, status, verdict, violations }) {
 function applyFilters() {
   const terms = folded(filters.search.value).split(/\s+/);
   matching = entries.filter(
-    ({ account, text }) => passesChoices(account) && terms.every((term) => text.includes(term)),
+    ({ detail, text }) => passesChoices(detail) && terms.every((term) => text.includes(term)),
   );
   list.replaceChildren();
   showMore();
@@ -61,7 +61,7 @@ function showMore() {
   const isBitemporal = "bitemporal" in section.dataset;
   const rows = matching
     .slice(list.childElementCount, list.childElementCount + PAGE_ROWS)
-    .map(({ scenario, account }) => queryRow(scenario, account, isBitemporal));
+    .map(({ scenario, detail }) => queryRow(scenario, detail, isBitemporal));
   list.append(...rows);
   const left = matching.length - list.childElementCount;
   more.hidden = left === 0;

@@ -1,5 +1,5 @@
 import { badge, element, thousands } from "./dom.js";
-/** @import { Account, Happening, Scenario } from "./types.js" */
+/** @import { QueryDetail, EventView, Scenario } from "./types.js" */
 
 const DAY = 86_400_000;
 /** The steps that the valid-time axis may take, in months. */
@@ -20,19 +20,19 @@ export function minute(instant) {
 /** Places instants on the valid-time axis, as percentages of its width. */
 class Axis {
   /**
-   * @param {Happening[]} events
-   * @param {Account} account
+   * @param {EventView[]} events
+   * @param {QueryDetail} detail
    */
-  constructor(events, account) {
+  constructor(events, detail) {
     const instants = events.flatMap((event) => [event.known_at, event.valid_from, event.valid_to]);
-    const times = [...instants, account.as_of, account.known_at].flatMap((instant) =>
+    const times = [...instants, detail.as_of, detail.known_at].flatMap((instant) =>
       instant ? [Date.parse(instant)] : [],
     );
     const [first, last] = [Math.min(...times), Math.max(...times)];
     const margin = Math.max((last - first) * 0.06, (70 * DAY - (last - first)) / 2);
     this.start = first - margin;
     this.end = last + margin;
-    this.asOf = this.place(account.as_of);
+    this.asOf = this.place(detail.as_of);
     this.ticks = this.chooseTicks();
   }
 
@@ -65,7 +65,7 @@ class Axis {
     return lane;
   }
 
-  /** @param {Happening} event */
+  /** @param {EventView} event */
   laneOf(event) {
     const learned = mark("learned", this.place(event.known_at));
     if (!event.valid_from) return this.lane(learned);
@@ -97,15 +97,15 @@ function mark(className, at, text) {
 }
 
 /**
- * @param {Happening} event
- * @param {Account} account
+ * @param {EventView} event
+ * @param {QueryDetail} detail
  * @param {Axis | undefined} axis
  */
-function eventRow(event, account, axis) {
-  const isEvidence = account.evidence.includes(event.event_id);
-  const rank = account.cited.indexOf(event.event_id) + 1;
+function eventRow(event, detail, axis) {
+  const isEvidence = detail.evidence.includes(event.event_id);
+  const rank = detail.cited.indexOf(event.event_id) + 1;
   const isStray = rank > 0 && !isEvidence;
-  const isUnseen = event.number > account.visible_events;
+  const isUnseen = event.number > detail.visible_events;
   const speaker = event.role === "user" ? event.speaker : `${event.speaker} (${event.role})`;
   const citedTone = isEvidence ? "accent" : axis ? "bad" : "";
   const statement = element(
@@ -114,7 +114,7 @@ function eventRow(event, account, axis) {
     element("code", "", event.event_id),
     element("bdi", "", event.statement ?? speaker),
     isEvidence && badge("good", "evidence"),
-    rank > 0 && badge(citedTone, account.cited.length > 1 ? `cited ${rank}` : "cited"),
+    rank > 0 && badge(citedTone, detail.cited.length > 1 ? `cited ${rank}` : "cited"),
     isUnseen && badge("", "not yet known"),
   );
   const said = event.statement ? `${speaker}: ${event.text}` : event.text;
@@ -135,35 +135,35 @@ function eventRow(event, account, axis) {
 }
 
 /**
- * @param {Account} account
+ * @param {QueryDetail} detail
  * @param {Axis} axis
  */
-function cutoffRow(account, axis) {
+function cutoffRow(detail, axis) {
   const flag = mark(
     axis.asOf > 50 ? "flag before" : "flag",
     axis.asOf,
-    `as of ${day(account.as_of)}`,
+    `as of ${day(detail.as_of)}`,
   );
   return element(
     "li",
     "cutoff",
-    element("div", "when", day(account.known_at)),
+    element("div", "when", day(detail.known_at)),
     element("div", "what", "Cutoff: the query is asked. Nothing later was delivered."),
     axis.lane(flag),
   );
 }
 
 /**
- * @param {Happening[]} events
- * @param {Account} account
+ * @param {EventView[]} events
+ * @param {QueryDetail} detail
  * @param {boolean} isBitemporal
  */
-function drawing(events, account, isBitemporal) {
-  const axis = isBitemporal ? new Axis(events, account) : undefined;
-  const rows = events.map((event) => eventRow(event, account, axis));
+function drawing(events, detail, isBitemporal) {
+  const axis = isBitemporal ? new Axis(events, detail) : undefined;
+  const rows = events.map((event) => eventRow(event, detail, axis));
   if (!axis) return element("ol", "timeline plain", ...rows);
-  const seen = events.filter((event) => event.number <= account.visible_events).length;
-  rows.splice(seen, 0, cutoffRow(account, axis));
+  const seen = events.filter((event) => event.number <= detail.visible_events).length;
+  rows.splice(seen, 0, cutoffRow(detail, axis));
   return element("ol", "timeline", axis.header(), ...rows);
 }
 
@@ -180,19 +180,19 @@ function legend() {
 /**
  * The events that bear on a query. For LongArc they are drawn on both time axes.
  * @param {Scenario} scenario
- * @param {Account} account
+ * @param {QueryDetail} detail
  * @param {boolean} isBitemporal
  */
-export function timeline(scenario, account, isBitemporal) {
-  const related = scenario.excerpt.filter((event) => account.related.includes(event.event_id));
+export function timeline(scenario, detail, isBitemporal) {
+  const related = scenario.excerpt.filter((event) => detail.related.includes(event.event_id));
   const offersAll = isBitemporal && related.length < scenario.excerpt.length;
   if (related.length === 0 && !offersAll) return undefined;
 
-  let drawn = drawing(related, account, isBitemporal);
+  let drawn = drawing(related, detail, isBitemporal);
   const toggle = element("input", "");
   toggle.type = "checkbox";
   toggle.addEventListener("change", () => {
-    const next = drawing(toggle.checked ? scenario.excerpt : related, account, isBitemporal);
+    const next = drawing(toggle.checked ? scenario.excerpt : related, detail, isBitemporal);
     drawn.replaceWith(next);
     drawn = next;
   });

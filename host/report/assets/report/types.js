@@ -1,17 +1,17 @@
-// The data in the page, as src/account.rs writes it.
+// The data in the page, as src/detail.rs writes it.
 
 /**
  * @typedef {object} Scenario
  * @property {string} scenario_id
  * @property {number} events how many it has, of which `excerpt` holds some
- * @property {Happening[]} excerpt
+ * @property {EventView[]} excerpt
  * @property {Ingest[]} ingests
- * @property {Account[]} queries
+ * @property {QueryDetail[]} queries
  * @property {boolean} [abridged] the report had no room left for its details
  */
 
 /**
- * @typedef {object} Happening
+ * @typedef {object} EventView
  * @property {string} event_id
  * @property {number} number
  * @property {string} known_at
@@ -41,7 +41,7 @@
  */
 
 /**
- * @typedef {object} Account
+ * @typedef {object} QueryDetail
  * @property {string} query_id
  * @property {string} family
  * @property {string} question

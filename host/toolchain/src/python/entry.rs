@@ -8,7 +8,7 @@ use super::bundle::{SRC_PACKAGE, Tree, under_root};
 
 const CHOOSE: &str = "`adapter = \"MODULE:CLASS\"` under [tool.longarc] in pyproject.toml";
 
-pub(super) struct Entry {
+pub(super) struct EntryPoint {
     /// `module:Class`.
     pub reference: String,
     /// The module's file, from the project's root.
@@ -21,11 +21,11 @@ struct Class<'a> {
     bases: Vec<&'a str>,
 }
 
-pub(super) fn find(tree: &Tree, chosen: Option<&str>) -> Result<Entry> {
+pub(super) fn find(tree: &Tree, chosen: Option<&str>) -> Result<EntryPoint> {
     chosen.map_or_else(|| discover(tree), |reference| locate(tree, reference))
 }
 
-fn locate(tree: &Tree, reference: &str) -> Result<Entry> {
+fn locate(tree: &Tree, reference: &str) -> Result<EntryPoint> {
     let (module, _) = reference
         .split_once(':')
         .with_context(|| format!("the adapter {reference:?} names no class; write {CHOOSE}"))?;
@@ -33,11 +33,11 @@ fn locate(tree: &Tree, reference: &str) -> Result<Entry> {
         tree.sources().find(|(file, _)| module_name(tree, file) == module).with_context(|| {
             format!("the project has no module {module:?}; correct `adapter` in pyproject.toml")
         })?;
-    Ok(Entry { reference: reference.to_owned(), file: file.to_owned() })
+    Ok(EntryPoint { reference: reference.to_owned(), file: file.to_owned() })
 }
 
 /// The one class that derives from `BaseAdapter` and from which none derives.
-fn discover(tree: &Tree) -> Result<Entry> {
+fn discover(tree: &Tree) -> Result<EntryPoint> {
     let sources = tree.sources().filter(|(file, _)| !is_test(file));
     let mut others: Vec<_> = sources.flat_map(|(file, text)| classes(file, text)).collect();
     let mut adapters = Vec::new();
@@ -51,7 +51,7 @@ fn discover(tree: &Tree) -> Result<Entry> {
     let bases: BTreeSet<_> = adapters.iter().flat_map(|one| &one.bases).collect();
     let leaves = adapters.iter().filter(|one| !bases.contains(&one.name));
     let mut entries: Vec<_> = leaves
-        .map(|Class { file, name, .. }| Entry {
+        .map(|Class { file, name, .. }| EntryPoint {
             reference: format!("{}:{name}", module_name(tree, file)),
             file: (*file).to_owned(),
         })

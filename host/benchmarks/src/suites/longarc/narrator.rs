@@ -30,7 +30,7 @@ pub fn fact_in(statement: &Statement) -> Option<&Fact> {
 
 pub struct Narrator {
     phrasings: Phrasings,
-    /// Without rng, the first phrasing of each list is used.
+    /// Without a generator, the first phrasing of each list is used.
     rng: Option<SeededRng>,
     user: String,
     /// Who "I" is in the text being written, if anyone.

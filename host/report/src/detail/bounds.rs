@@ -1,4 +1,4 @@
-//! How much of each text and list an account keeps.
+//! How much of each text and list a detail keeps.
 
 const CUT: &str = "[…]";
 

@@ -8,7 +8,7 @@ use longarc_timeline::{
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Happening {
+pub struct EventView {
     pub event_id: String,
     /// Its place in the history, from 1.
     pub number: usize,
@@ -24,7 +24,7 @@ pub struct Happening {
     pub valid_to: Option<Instant>,
 }
 
-impl Happening {
+impl EventView {
     pub(crate) fn new(ExcerptEvent { number, event }: &ExcerptEvent) -> Self {
         let (valid_from, valid_to) = match (&event.statement, fact(event)) {
             (_, Some(fact)) => (Some(fact.valid_from), fact.valid_to),

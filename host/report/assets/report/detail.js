@@ -1,33 +1,33 @@
 import { badge, element, thousands, words } from "./dom.js";
 import { minute, timeline } from "./timeline.js";
 /** @import { Child } from "./dom.js" */
-/** @import { Account, Call, Scenario, Trace } from "./types.js" */
+/** @import { QueryDetail, Call, Scenario, Trace } from "./types.js" */
 
 const TONES = { correct: "good", partial: "warn", wrong: "bad", not_judged: "" };
 
 /**
  * A query's line in the list. What is under it is built when it is first opened.
  * @param {Scenario} scenario
- * @param {Account} account
+ * @param {QueryDetail} detail
  * @param {boolean} isBitemporal
  */
-export function queryRow(scenario, account, isBitemporal) {
+export function queryRow(scenario, detail, isBitemporal) {
   const origin = element(
     "span",
     "origin small muted",
-    element("code", "", account.query_id),
-    element("bdi", "", words(account.family)),
-    ...account.violations.map((violation) => badge("alarm", `${words(violation)} violation`)),
+    element("code", "", detail.query_id),
+    element("bdi", "", words(detail.family)),
+    ...detail.violations.map((violation) => badge("alarm", `${words(violation)} violation`)),
   );
-  const question = element("bdi", "question", account.question);
-  const summary = element("summary", "", verdictBadge(account), question, origin);
+  const question = element("bdi", "question", detail.question);
+  const summary = element("summary", "", verdictBadge(detail), question, origin);
   const row = element("details", "query", summary);
-  const fill = () => row.append(details(scenario, account, isBitemporal));
+  const fill = () => row.append(expandedQuery(scenario, detail, isBitemporal));
   row.addEventListener("toggle", fill, { once: true });
   return row;
 }
 
-/** @param {Account} account */
+/** @param {QueryDetail} detail */
 function verdictBadge({ status, verdict, score }) {
   if (status !== "ok") return badge("bad", words(status));
   return badge(
@@ -38,34 +38,34 @@ function verdictBadge({ status, verdict, score }) {
 
 /**
  * @param {Scenario} scenario
- * @param {Account} account
+ * @param {QueryDetail} detail
  * @param {boolean} isBitemporal
  */
-function details(scenario, account, isBitemporal) {
-  const ingest = scenario.ingests.find((it) => it.visible_events === account.visible_events);
-  const whole = element("code", "", `longarc-host explain RUN ${account.query_id}`);
+function expandedQuery(scenario, detail, isBitemporal) {
+  const ingest = scenario.ingests.find((it) => it.visible_events === detail.visible_events);
+  const whole = element("code", "", `longarc-host explain RUN ${detail.query_id}`);
   const left = scenario.abridged
     ? "The report had no room left for this query's events, logs and model calls. They are in "
     : "Long texts are cut at “[…]”. For all of them, and the command that runs this query again: ";
   return element(
     "div",
-    "account stack",
+    "query-detail stack",
     element(
       "div",
       "answers",
-      answer("", "Gold", account.gold),
-      answer(TONES[account.verdict], "Prediction", account.prediction),
+      answer("", "Gold", detail.gold),
+      answer(TONES[detail.verdict], "Prediction", detail.prediction),
     ),
-    facts(account, isBitemporal),
-    account.error && element("pre", "bad", account.error),
-    timeline(scenario, account, isBitemporal),
+    facts(detail, isBitemporal),
+    detail.error && element("pre", "bad", detail.error),
+    timeline(scenario, detail, isBitemporal),
     element(
       "div",
       "stack tight",
-      texts("Rubric", account.rubric),
-      texts("Recalled context", account.context),
-      texts("Extras", account.extras),
-      ...trace("query", account.predict),
+      texts("Rubric", detail.rubric),
+      texts("Recalled context", detail.context),
+      texts("Extras", detail.extras),
+      ...trace("query", detail.predict),
       ...trace("ingest", ingest),
       element("p", "small muted", left, whole),
     ),
@@ -82,11 +82,11 @@ function answer(tone, heading, text) {
 }
 
 /**
- * @param {Account} account
+ * @param {QueryDetail} detail
  * @param {boolean} isBitemporal
  */
-function facts(account, isBitemporal) {
-  const { known_at, as_of, audience, fuel, memory_bytes, tokens, judge_score } = account;
+function facts(detail, isBitemporal) {
+  const { known_at, as_of, audience, fuel, memory_bytes, tokens, judge_score } = detail;
   const about = as_of === known_at ? "" : `, about ${minute(as_of)}`;
   const costs = [
     fuel > 0 && `${thousands(fuel)} fuel`,
@@ -95,12 +95,12 @@ function facts(account, isBitemporal) {
   ];
   /** @type {[string, Child][]} */
   const entries = [
-    ["Why", account.why],
-    ["Decided by", account.rule],
+    ["Why", detail.why],
+    ["Decided by", detail.rule],
     ["Judged", judge_score?.toFixed(2)],
     ["Asked", isBitemporal && `${minute(known_at)} by ${audience}${about}`],
-    ["Evidence", account.evidence.join(", ")],
-    ["Cited", account.cited.join(", ")],
+    ["Evidence", detail.evidence.join(", ")],
+    ["Cited", detail.cited.join(", ")],
     ["Cost", costs.filter(Boolean).join(" · ")],
   ];
   const pairs = entries.flatMap(([name, value]) =>

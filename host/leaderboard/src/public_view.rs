@@ -104,7 +104,7 @@ impl<T: Clone> Cache<T> {
 
 /// Use it within [`Store::read`], so that all that it gives is of one moment.
 #[derive(Clone, Copy)]
-pub(crate) struct Catalogue<'a> {
+pub(crate) struct PublicView<'a> {
     pub folder: &'a Folder,
     pub settings: &'a Settings,
     pub store: &'a Store,
@@ -112,7 +112,7 @@ pub(crate) struct Catalogue<'a> {
     pub activity: &'a Activity,
 }
 
-impl Catalogue<'_> {
+impl PublicView<'_> {
     pub fn overview(&self) -> Result<Overview> {
         let (settings, current_season) = (self.settings, self.store.current_season()?.number);
         Ok(Overview {

@@ -18,13 +18,13 @@ use crate::settings::Settings;
 
 pub(crate) const MODELS_FILE: &str = "models.toml";
 
-pub(crate) struct Offer {
+pub(crate) struct BoardSet {
     pub settings: Settings,
-    pub contests: Vec<Contest>,
+    pub open_boards: Vec<OpenBoard>,
 }
 
 /// A board that takes submissions.
-pub(crate) struct Contest {
+pub(crate) struct OpenBoard {
     pub board: Board,
     pub track: Track,
     /// None for a board with a hidden split, whose data depends on the season.
@@ -33,7 +33,7 @@ pub(crate) struct Contest {
     models: Config,
 }
 
-impl Offer {
+impl BoardSet {
     pub fn load(folder: &Folder) -> Result<Self> {
         let settings = Settings::load(folder)?;
         settings.private_phrasings()?;
@@ -54,9 +54,9 @@ impl Offer {
             subjects.push((id, title.to_owned(), Track::Text, Some(dataset)));
         }
         let can_grant = !models.models.is_empty() || !models.embedders.is_empty();
-        let mut contests = Vec::new();
+        let mut open_boards = Vec::new();
         for (subject, title, track, benchmark) in subjects {
-            contests.push(Contest::new(
+            open_boards.push(OpenBoard::new(
                 subject,
                 &title,
                 track,
@@ -64,14 +64,20 @@ impl Offer {
                 models.clone().judges_only(),
             )?);
             if can_grant {
-                contests.push(Contest::new(subject, &title, track, &benchmark, models.clone())?);
+                open_boards.push(OpenBoard::new(
+                    subject,
+                    &title,
+                    track,
+                    &benchmark,
+                    models.clone(),
+                )?);
             }
         }
-        Ok(Self { settings, contests })
+        Ok(Self { settings, open_boards })
     }
 
-    pub fn contest(&self, board: &str) -> Option<&Contest> {
-        self.contests.iter().find(|contest| contest.board.id == board)
+    pub fn open_board(&self, board: &str) -> Option<&OpenBoard> {
+        self.open_boards.iter().find(|open_board| open_board.board.id == board)
     }
 
     /// Without any model.
@@ -105,7 +111,7 @@ fn load_models(path: &Path) -> Result<Config> {
     Ok(models)
 }
 
-impl Contest {
+impl OpenBoard {
     fn new(
         subject: &str,
         title: &str,
@@ -135,9 +141,9 @@ impl Contest {
             models: granted,
             judges: models.judges.iter().map(|judge| judge.name.clone()).collect(),
         };
-        let contest = Self { board, track, benchmark: dataset.clone(), models };
-        contest.judge().with_context(|| format!("the benchmark {subject}"))?;
-        Ok(contest)
+        let open_board = Self { board, track, benchmark: dataset.clone(), models };
+        open_board.judge().with_context(|| format!("the benchmark {subject}"))?;
+        Ok(open_board)
     }
 
     /// Adds the board's models to `settings`. Their replies go to `replies`, which must be the

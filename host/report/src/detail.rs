@@ -14,22 +14,22 @@ use longarc_timeline::{Audience, Instant, PermittedAction, Policy, Prediction, S
 use serde::Serialize;
 
 pub(crate) use bounds::Bounds;
-pub use events::Happening;
+pub use events::EventView;
 pub(crate) use related::Index;
 pub use trace::{Call, Trace, Turn};
 
 /// A scenario's queries, with what they share.
 #[derive(Serialize)]
-pub(crate) struct ScenarioAccount {
+pub(crate) struct ScenarioDetail {
     scenario_id: String,
     events: u64,
-    excerpt: Vec<Happening>,
+    excerpt: Vec<EventView>,
     ingests: Vec<Ingest>,
-    queries: Vec<Account>,
+    queries: Vec<QueryDetail>,
     abridged: bool,
 }
 
-impl ScenarioAccount {
+impl ScenarioDetail {
     pub fn new(finished: &Finished, recording: &Reader, bounds: Bounds) -> Result<Self> {
         let scenario = &finished.scenario;
         let events = Index::new(&scenario.excerpt);
@@ -39,10 +39,10 @@ impl ScenarioAccount {
         Ok(Self {
             scenario_id: scenario.scenario_id.clone(),
             events: scenario.events,
-            excerpt: excerpt.map(Happening::new).collect(),
+            excerpt: excerpt.map(EventView::new).collect(),
             ingests: cutoffs.map(|it| Ingest::new(it, recording, bounds)).collect::<Result<_>>()?,
             queries: (0..scenario.queries.len())
-                .map(|index| Account::new(finished, index, &events, recording, bounds))
+                .map(|index| QueryDetail::new(finished, index, &events, recording, bounds))
                 .collect::<Result<_>>()?,
             abridged,
         })
@@ -66,14 +66,14 @@ impl Ingest {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Correctness {
     Correct,
     Partial,
     Wrong,
     NotJudged,
 }
 
-impl Verdict {
+impl Correctness {
     pub(crate) fn of(score: &Score) -> Self {
         match score.score {
             None => Self::NotJudged,
@@ -85,7 +85,7 @@ impl Verdict {
 }
 
 #[derive(Serialize)]
-pub struct Account {
+pub struct QueryDetail {
     pub query_id: String,
     pub family: String,
     pub question: String,
@@ -95,7 +95,7 @@ pub struct Account {
     pub audience: String,
     pub visible_events: usize,
     pub status: Status,
-    pub verdict: Verdict,
+    pub verdict: Correctness,
     pub score: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub judge_score: Option<f64>,
@@ -124,7 +124,7 @@ pub struct Account {
     pub predict: Trace,
 }
 
-impl Account {
+impl QueryDetail {
     pub(crate) fn new(
         finished: &Finished,
         index: usize,
@@ -152,7 +152,7 @@ impl Account {
             audience: audience(query),
             visible_events: *visible_events,
             status: line.status,
-            verdict: Verdict::of(score),
+            verdict: Correctness::of(score),
             score: score.score,
             judge_score: score.measures.get(JUDGED.key).copied(),
             violations: score.violations.clone(),

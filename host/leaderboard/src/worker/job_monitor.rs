@@ -19,7 +19,7 @@ impl Activity {
     }
 }
 
-pub(super) struct Watch<'a> {
+pub(super) struct JobMonitor<'a> {
     job: &'a Job,
     activity: &'a Activity,
     store: Mutex<Store>,
@@ -27,7 +27,7 @@ pub(super) struct Watch<'a> {
     limit: Duration,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> JobMonitor<'a> {
     pub fn new(job: &'a Job, activity: &'a Activity, store: Store, limit: Duration) -> Self {
         Self { job, activity, store: Mutex::new(store), started: Instant::now(), limit }
     }
@@ -45,7 +45,7 @@ impl<'a> Watch<'a> {
     }
 }
 
-impl Observer for Watch<'_> {
+impl Observer for JobMonitor<'_> {
     fn starting(&self, counts: Counts, resumed: u64, _: Option<Confinement>) {
         // An audit is many runs, whose total is not known beforehand.
         self.count(|progress| {
@@ -72,7 +72,7 @@ impl Observer for Watch<'_> {
     }
 }
 
-impl Drop for Watch<'_> {
+impl Drop for JobMonitor<'_> {
     fn drop(&mut self) {
         *self.activity.0.lock() = None;
     }
