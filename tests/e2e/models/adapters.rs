@@ -34,10 +34,8 @@ fn isolation_and_jobs_change_neither_digest_nor_usage() {
     let run = |isolation: &str, jobs| {
         let more = ["--isolation", isolation, "--jobs", jobs, "--limit", "60", "--price", "m=1,2"];
         let model = ["--model", &endpoint.model("m")];
-        scratch.run(
-            &format!("{isolation}{jobs}"),
-            &[&[&*guest("asker")], &more[..], &model].concat(),
-        )
+        scratch
+            .run(&format!("{isolation}{jobs}"), &[&[&*guest("asker")], &more[..], &model].concat())
     };
     let first = run("fork", "4");
     let paid = endpoint.count();
@@ -159,8 +157,7 @@ fn an_offline_miss_names_the_query() {
     let data = fs::read_to_string(sample("longmemeval.json")).unwrap();
     scratch.write("changed.json", data.replace("my parrot", "my budgie"));
     let recording = ["--offline", "--recording", "run/recording.sqlite"];
-    let args =
-        ["run", &guest("asker"), "--data", "changed.json", "--model", "m", "--out", "miss"];
+    let args = ["run", &guest("asker"), "--data", "changed.json", "--model", "m", "--out", "miss"];
     scratch
         .host([&args[..], &recording].concat())
         .exits(2)

@@ -60,7 +60,7 @@ impl Mirror {
 /// A 10M tier whose conversations are all one sample. No hash is pinned for that tier.
 fn beam_file(path: &str) -> Reply {
     let (_, file) = path.strip_prefix("beam/chats/10M/").unwrap().split_once('/').unwrap();
-    fs::read(sample(&format!("beam/10/{file}"))).map_or(Reply::NotFound, Reply::Whole)
+    fs::read(format!("{}/{file}", sample("beam/10"))).map_or(Reply::NotFound, Reply::Whole)
 }
 
 #[test]

@@ -94,8 +94,7 @@ fn shows_the_model_calls_of_a_repeat_and_runs_it_again_offline() {
 #[test]
 fn a_repeat_whose_report_cannot_be_written_says_so() {
     let (scratch, endpoint) = (Scratch::new(), agreeable_model());
-    let (adapter, model, data) =
-        (guest("asker"), endpoint.model("smol"), sample("locomo.json"));
+    let (adapter, model, data) = (guest("asker"), endpoint.model("smol"), sample("locomo.json"));
     let args = [&adapter, "--data", &data, "--model", &model, "--repeat", "2"];
     scratch.run("run", &args);
     std::fs::remove_file(scratch.path("run/repeat-1/report.html")).unwrap();

@@ -28,31 +28,29 @@ fn an_instance_gets_the_past_of_its_query_under_fresh_ids_and_nothing_else() {
 
 #[test]
 fn the_structured_track_adds_statements_and_requests() {
-    let run = TestRun::new(1, Isolation::Auto, 1).run(&Fake::new()).unwrap();
-    for life in answers(&run) {
+    let test = TestRun::new(1, Isolation::Auto, 1);
+    for life in answers(&test.run(&Fake::new()).unwrap()) {
         assert!(life.contains("+statement") && life.ends_with("consolidate request"), "{life}");
     }
 }
 
 #[test]
 fn auto_forks_unless_the_runtime_cannot_or_replay_is_cheap() {
-    let short = |scenario: &Result<longarc_benchmarks::Scenario>| {
-        scenario.as_ref().is_ok_and(|scenario| scenario.events.len() <= 32)
-    };
-    let starts = |can_fork, starts_cheaply, is_short| {
-        let (mut test, mut fake) = (TestRun::new(120, Isolation::Auto, 2), Fake::new());
-        let mut scenarios = test.dataset.scenarios().unwrap();
-        let chosen = scenarios.find(|it| short(it) == is_short).unwrap().unwrap();
-        test.settings.selection.scenarios = vec![chosen.id];
+    let starts = |can_fork, starts_cheaply, events| {
+        let (mut test, mut fake) = (TestRun::new(1, Isolation::Auto, 2), Fake::new());
+        let mut scenario = test.dataset.scenarios().unwrap().next().unwrap().unwrap();
+        scenario.events.resize(events, scenario.events.last().unwrap().clone());
+        let only = move || Ok(Box::new(std::iter::once(Ok(scenario.clone()))) as _);
+        test.dataset = Dataset::new(test.dataset.benchmark, "resized", only);
         (fake.info.can_fork, fake.info.starts_cheaply) = (can_fork, starts_cheaply);
         test.run(&fake).unwrap();
         assert_eq!(fake.count(|it| &it.start) + fake.count(|it| &it.fork), QUERIES);
         fake.count(|it| &it.start)
     };
-    assert_eq!(starts(true, false, true), 1);
-    assert_eq!(starts(true, true, false), 1);
-    assert_eq!(starts(true, true, true), QUERIES);
-    assert_eq!(starts(false, false, false), QUERIES);
+    assert_eq!(starts(true, false, 32), 1);
+    assert_eq!(starts(true, true, 33), 1);
+    assert_eq!(starts(true, true, 32), QUERIES);
+    assert_eq!(starts(false, false, 33), QUERIES);
 }
 
 #[test]
