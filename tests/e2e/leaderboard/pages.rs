@@ -4,7 +4,7 @@ use scripted_endpoint::{Response, Scripted};
 
 use super::site::{SMALL, Site, baseline, files_under};
 use crate::browser;
-use crate::support::{repository, sample};
+use crate::support::sample;
 
 /// Markup, a formula and a quotation mark.
 const NAME: &str = "=1+1,\"<img src=x onerror=alert(1)>";
@@ -63,7 +63,7 @@ fn a_public_benchmark_gets_a_board_and_the_export_stands_alone() {
 #[test]
 fn a_benchmark_with_a_judge_ranks_by_its_verdicts() {
     let endpoint = Scripted::replying([Response::text("yes")]);
-    let data = repository().join("host/suites/src/public/samples/longmemeval.json");
+    let data = sample("longmemeval.json");
     let site = Site::with_files(&[
         ("leaderboard.toml", &format!("{SMALL}[benchmarks]\nlme = {data:?}")),
         ("models.toml", &format!("[[judges]]\nname = 'kind'\nurl = '{}/v1'", endpoint.origin())),
