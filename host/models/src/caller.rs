@@ -1,17 +1,19 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use blake3::Hash;
 use longarc_timeline::model::{
-    ChatReply, ChatRequest, EmbedRequest, ExportCall, ModelError, ModelReply, ModelRequest, Phase,
+    ApiRequest, ApiResponse, ChatRequest, EmbedRequest, ExportCall, ModelError, ModelReply,
+    ModelRequest, Phase,
 };
 use longarc_timeline::{Passage, Prediction, Query};
 use parking_lot::Mutex;
 
 use crate::chat::Chat;
 use crate::embed::{Embed, Vectors};
-use crate::recording::Requester;
+use crate::openai::{self, ApiError, Completion, Translated};
+use crate::recording::{RecordedReply, Requester};
 use crate::settings::by_alias;
 use crate::{ExportBudget, Gateway, Usage, reader};
 
@@ -97,17 +99,59 @@ impl Caller {
         Self { gateway, scenario: scenario.into(), state: Mutex::default() }
     }
 
-    /// Answers one use of the `model` import. What is wrong with the request is in the reply; an
+    /// Answers one use of a model import. What is wrong with the request is in the reply; an
     /// `Err` is for the operator, and must stop the run.
     pub fn serve(&self, export: ExportCall, request: ModelRequest) -> Result<ModelReply> {
         let mut state = self.state.lock();
         if state.export.replace(export) != Some(export) {
             state.used = Used::default();
         }
+        let state = &mut *state;
         Ok(match request {
-            ModelRequest::Chat(batch) => ModelReply::Chat(self.chat(&mut state, export, batch)?),
-            ModelRequest::Embed(texts) => ModelReply::Embed(self.embed(&mut state, export, texts)?),
+            ModelRequest::Chat(batch) => {
+                let completions = self.chat(state, export, batch)?.into_iter();
+                ModelReply::Chat(completions.map(|it| Ok(it?.reply)).collect())
+            }
+            ModelRequest::Embed(texts) => {
+                ModelReply::Embed(self.embed(state, export, vec![texts])?.remove(0).0)
+            }
+            ModelRequest::OpenAi(batch) => ModelReply::OpenAi(self.openai(state, export, &batch)?),
         })
+    }
+
+    /// The chat requests go side by side, and then those for embeddings.
+    fn openai(
+        &self,
+        state: &mut CallHistory,
+        export: ExportCall,
+        batch: &[ApiRequest],
+    ) -> Result<Vec<ApiResponse>> {
+        let mut responses = BTreeMap::new();
+        let (mut chats, mut chat_formats, mut embeds, mut embed_formats) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (place, request) in batch.iter().enumerate() {
+            match openai::translate(request, self.gateway.settings()) {
+                Translated::Answered(response) => drop(responses.insert(place, response)),
+                Translated::Chat(request, format) => {
+                    chats.push(request);
+                    chat_formats.push((place, format));
+                }
+                Translated::Embed(request, format) => {
+                    embeds.push(request);
+                    embed_formats.push((place, format));
+                }
+            }
+        }
+        let refuse = |error| ApiError::from(error).into();
+        for ((place, format), it) in chat_formats.into_iter().zip(self.chat(state, export, chats)?)
+        {
+            responses.insert(place, it.map_or_else(refuse, |it| format.respond(&it)));
+        }
+        let embedded = self.embed(state, export, embeds)?;
+        for ((place, format), (vectors, usage)) in embed_formats.into_iter().zip(embedded) {
+            responses.insert(place, vectors.map_or_else(refuse, |it| format.respond(&it, usage)));
+        }
+        Ok(responses.into_values().collect())
     }
 
     fn chat(
@@ -115,54 +159,70 @@ impl Caller {
         state: &mut CallHistory,
         export: ExportCall,
         batch: Vec<ChatRequest>,
-    ) -> Result<Vec<Result<ChatReply, ModelError>>> {
+    ) -> Result<Vec<Result<Completion, ModelError>>> {
         let settings = self.gateway.settings();
-        let (mut replies, mut admitted) = (Vec::new(), Vec::new());
-        for request in batch {
-            let chat = by_alias(&settings.chat, request.model.as_deref()).and_then(|model| {
-                let chat = Chat::new(model, request)?;
-                state.used.admit(chat.estimated_tokens, settings.export_budget)?;
-                Ok(chat)
-            });
-            let place = replies.len();
-            replies.push(chat.map(|chat| {
-                admitted.push((place, state.sent.add(blake3::hash(chat.json.as_bytes())), chat));
-                ChatReply::default()
-            }));
-        }
-        let entries = self.gateway.parallel_map(&admitted, |(_, sent_before, chat)| {
+        let admit = |request: ChatRequest| {
+            let chat = Chat::new(by_alias(&settings.chat, request.model.as_deref())?, request)?;
+            state.used.admit(chat.estimated_tokens, settings.export_budget)?;
+            Ok((state.sent.add(blake3::hash(chat.json.as_bytes())), chat))
+        };
+        let checked: Vec<Result<_, ModelError>> = batch.into_iter().map(admit).collect();
+        let served = self.serve_admitted(checked, |(sent_before, chat)| {
             self.gateway.chat(Requester::answering(&self.scenario), chat, *sent_before)
         })?;
-        let account = &mut state.by_phase[phase_index(export.phase)];
-        for ((place, _, chat), (entry, _)) in admitted.iter().zip(entries) {
-            let usage = self.gateway.bill(&chat.body.model, entry.reply.tokens);
+        let phase = &mut state.by_phase[phase_index(export.phase)];
+        let completions = served.into_iter().map(|served| {
+            let ((_, chat), (RecordedReply { id, reply, .. }, _)) = served?;
+            let usage = self.gateway.bill(&chat.body.model, reply.tokens);
             state.used.settle(chat.estimated_tokens, usage);
-            account.usage += usage;
-            Arc::make_mut(&mut account.exchanges).push(entry.id);
-            replies[*place] = entry.reply.for_chat();
-        }
-        Ok(replies)
+            phase.usage += usage;
+            Arc::make_mut(&mut phase.exchanges).push(id);
+            Ok(Completion { reply: reply.for_chat()?, usage, id })
+        });
+        Ok(completions.collect())
     }
 
     fn embed(
         &self,
         state: &mut CallHistory,
         export: ExportCall,
-        request: EmbedRequest,
-    ) -> Result<Vectors> {
+        batch: Vec<EmbedRequest>,
+    ) -> Result<Vec<(Vectors, Usage)>> {
         let settings = self.gateway.settings();
-        let embed = match Embed::new(settings, request) {
-            Ok(embed) if embed.is_empty() => return Ok(Ok(Vec::new())),
-            Ok(embed) => embed,
-            Err(error) => return Ok(Err(error)),
+        let admit = |request| {
+            let embed = Embed::new(settings, request)?;
+            if !embed.is_empty() {
+                state.used.admit(embed.estimated_tokens(), settings.export_budget)?;
+            }
+            Ok(embed)
         };
-        if let Err(error) = state.used.admit(embed.estimated_tokens(), settings.export_budget) {
-            return Ok(Err(error));
-        }
-        let (vectors, usage) = embed.serve(&self.gateway, Requester::answering(&self.scenario))?;
-        state.used.settle(embed.estimated_tokens(), usage);
-        state.by_phase[phase_index(export.phase)].usage += usage;
-        Ok(vectors)
+        let checked: Vec<Result<_, ModelError>> = batch.into_iter().map(admit).collect();
+        let served = self.serve_admitted(checked, |embed| {
+            embed.serve(&self.gateway, Requester::answering(&self.scenario))
+        })?;
+        let settle = |served: Result<(Embed, (Vectors, Usage)), ModelError>| match served {
+            Err(error) => (Err(error), Usage::default()),
+            Ok((embed, _)) if embed.is_empty() => (Ok(Vec::new()), Usage::default()),
+            Ok((embed, (vectors, usage))) => {
+                state.used.settle(embed.estimated_tokens(), usage);
+                state.by_phase[phase_index(export.phase)].usage += usage;
+                (vectors, usage)
+            }
+        };
+        Ok(served.into_iter().map(settle).collect())
+    }
+
+    /// Serves the requests that were admitted side by side, and pairs each with its reply.
+    fn serve_admitted<Q: Sync, R: Send>(
+        &self,
+        checked: Vec<Result<Q, ModelError>>,
+        serve: impl Fn(&Q) -> Result<R> + Sync,
+    ) -> Result<Vec<Result<(Q, R), ModelError>>> {
+        let admitted: Vec<&Q> = checked.iter().flatten().collect();
+        let mut replies =
+            self.gateway.parallel_map(&admitted, |request| serve(request))?.into_iter();
+        let mut with_reply = |request| (request, replies.next().expect("each was served"));
+        Ok(checked.into_iter().map(|checked| checked.map(&mut with_reply)).collect())
     }
 
     /// Has the run's reader answer from `passages`, best first. Only `answer`, `abstained`,

@@ -14,6 +14,7 @@ mod endpoint;
 mod endpoint_config;
 mod error;
 mod gateway;
+mod openai;
 pub mod prompt;
 mod reader;
 pub mod recording;

@@ -4,27 +4,35 @@ use serde::{Deserialize, Serialize};
 
 use crate::Extras;
 
-/// One use of the `model` import.
+/// One use of the `model` or the `openai` import.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ModelRequest {
     Chat(Vec<ChatRequest>),
     Embed(EmbedRequest),
-}
-
-impl ModelRequest {
-    /// The reply that turns down all of this request.
-    pub fn refuse(&self, error: ModelError) -> ModelReply {
-        match self {
-            Self::Chat(requests) => ModelReply::Chat(vec![Err(error); requests.len()]),
-            Self::Embed(_) => ModelReply::Embed(Err(error)),
-        }
-    }
+    OpenAi(Vec<ApiRequest>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ModelReply {
     Chat(Vec<Result<ChatReply, ModelError>>),
     Embed(Result<Vec<Vec<f32>>, ModelError>),
+    OpenAi(Vec<ApiResponse>),
+}
+
+/// An HTTP request to OpenAI's API, which the host serves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApiRequest {
+    pub method: String,
+    /// Such as `/v1/embeddings`.
+    pub path: String,
+    pub body: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApiResponse {
+    pub status: u16,
+    pub content_type: String,
+    pub body: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod budgets;
 mod embeddings;
 mod faults;
+mod openai;
 mod recordings;
 mod sharing;
 
