@@ -2,6 +2,8 @@
 //! component: python/probe, whose option `check` names the function that answers.
 
 mod building;
+mod clients;
+mod ordinary;
 mod running;
 
 use std::fs;
@@ -12,7 +14,8 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Scratch, copy, repository};
 
-/// It is in each file of the probe's folder that must stay out of the component.
+/// It is in each file of the probe's folder that must stay out of the component, and in the build's
+/// environment.
 const SECRET: &str = "not for publication";
 
 struct Probe {
@@ -58,6 +61,7 @@ fn with_wheels() -> Scratch {
 
 fn offline(scratch: &Scratch, args: &[&str]) -> Outcome {
     let mut command = scratch.command(args);
+    command.env("A_KEY", SECRET);
     Outcome::of(command.env("PIP_NO_INDEX", "1").env("PIP_FIND_LINKS", scratch.path("wheels")))
 }
 

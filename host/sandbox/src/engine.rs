@@ -31,6 +31,8 @@ pub(crate) fn engine() -> Result<Engine> {
         .max_wasm_stack(WASM_STACK_BYTES)
         .async_stack_size(2 * WASM_STACK_BYTES)
         .wasm_backtrace_details(WasmBacktraceDetails::Disable)
+        // It gives access to the memory of an adapter that ran out of fuel. Nothing is copied.
+        .coredump_on_trap(true)
         // Mach ports do not survive a fork.
         .macos_use_mach_ports(false);
     #[cfg(unix)]

@@ -5,6 +5,7 @@ mod failure;
 mod limiter;
 mod linked_component;
 mod log;
+mod python_stack;
 mod store_data;
 mod wasi;
 mod wit_v1;
@@ -117,7 +118,7 @@ impl Guest {
         };
         let fuel = fuel_for(&self.limits, phase, self.delivered_bytes);
         self.store.set_fuel(fuel)?;
-        self.store.data_mut().begin(ExportCall { phase, number: self.calls });
+        self.store.data_mut().begin(ExportCall { phase, number: self.calls }, fuel);
         self.calls += 1;
 
         let returned = export(exports, &mut self.store);
@@ -130,7 +131,7 @@ impl Guest {
             Ok(Err(message)) => failure::Cause::Returned(message),
             Err(error) => failure::Cause::Trapped(error),
         };
-        let (status, message) = failure::explain(cause, place, fuel, &self.store.data().limiter)?;
+        let (status, message) = failure::explain(cause, place, fuel, &self.store)?;
         self.exports = Err(Failure { status, phase: Some(phase), message });
         Ok(None)
     }

@@ -21,6 +21,10 @@ fn substitute(interface: &str) -> Option<&'static str> {
     Some(match interface.split_once('/')? {
         (WIT_PACKAGE, "types") => "type definitions alone",
         (WIT_PACKAGE, "model") => "recorded replies from the run's models, or else not-granted",
+        (WIT_PACKAGE, "openai") => {
+            "the run's models in the form of OpenAI's API, and no other address"
+        }
+        (WIT_PACKAGE, "fuel") => "the fuel that the current call has used",
         ("wasi:clocks", "wall-clock") => "the known-at of the current event or query",
         ("wasi:clocks", "monotonic-clock") => "a counter; a sleep advances it and returns at once",
         ("wasi:random", "random" | "insecure" | "insecure-seed") => "bytes fixed by --seed",

@@ -29,7 +29,7 @@ pub fn lint() -> Result<()> {
     if bindings.exists() {
         std::fs::remove_dir_all(&bindings)?;
     }
-    let world = ["--quiet", "--wit-path", "wit", "--world", "adapter"];
+    let world = ["--quiet", "--wit-path", "wit", "--world", "full"];
     tool("componentize-py")?.args(world).args(["bindings", BINDINGS]).run()?;
     let search_path = std::env::join_paths([SDK, BINDINGS])?;
     for sources in SOURCES {

@@ -22,7 +22,8 @@ fn data_files_and_dependencies_can_be_read_inside_functions() {
 #[test]
 fn nothing_else_of_the_build_machine_is_in_the_component() {
     let of_the_dependency = "METADATA WHEEL __init__.py entry_points.txt";
-    let own = "faults.py library.py memory.py sdk.py stopwords.txt synonyms.json system.md";
+    let own =
+        "faults.py library.py memory.py ordinary.py sdk.py stopwords.txt synonyms.json system.md";
     let names: Vec<_> = of_the_dependency.split(' ').chain(own.split(' ')).collect();
     assert_eq!(returned(&predict("library.files", &[])), json!(names));
 

@@ -68,7 +68,6 @@ fn an_exception_shows_the_authors_own_lines() {
         ("one_citation", "cited_event_ids must be a list of str, not str"),
         ("exits", "SystemExit: 3"),
         ("recurses", "RecursionError"),
-        ("writes", "Read-only file system: 'cache.bin'"),
         ("reads", "only the files that `longarc-host build` bundled"),
         ("chats", "grant one with --model"),
         ("embeds", "grant one with --embedder"),

@@ -2,14 +2,31 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any
+
+# A task that polls with `sleep(0)` would otherwise keep the loop from ever being idle.
+_MOST_BUSY_TURNS = 100
+
+_on_idle: list[Callable[[], None]] = []
+
+
+def when_idle(callback: Callable[[], None]) -> None:
+    """Calls it once, when no task can go on."""
+    _on_idle.append(callback)
 
 
 class _Sleeper:
+    _busy_turns = 0
+
     def select(self, timeout: float | None) -> list[Any]:
-        if timeout is None:
+        self._busy_turns = self._busy_turns + 1 if _on_idle else 0
+        if _on_idle and (timeout != 0 or self._busy_turns > _MOST_BUSY_TURNS):
+            self._busy_turns = 0
+            _on_idle.pop(0)()
+        elif timeout is None:
             raise RuntimeError("every task is waiting, and nothing is left to wake one")
-        if timeout > 0:
+        elif timeout > 0:
             time.sleep(timeout)
         return []
 

@@ -1,19 +1,12 @@
 """The functions that the host calls. componentize-py makes an object for each, so state is here."""
 
-import gc
-
 from componentize_py_types import Err
 from wit_world import exports
 from wit_world.imports import types as wit
 
-from _longarc_guest import failure, inbound, outbound
+from _longarc_guest import collector, environment, failure, inbound, outbound
 from _longarc_guest.options import Constructor, OptionError
 from longarc import BaseAdapter
-
-# A collection writes to every object that it visits, and in a forked copy each page that is written
-# must first be copied. Such a copy is soon thrown away, so it collects only if it makes this many
-# more containers than it frees.
-_THROWAWAY_GC_THRESHOLD = 1_000_000
 
 constructor: Constructor[BaseAdapter]
 _adapter: BaseAdapter
@@ -22,6 +15,7 @@ _adapter: BaseAdapter
 class Lifecycle(exports.Lifecycle):
     def configure(self, options: list[tuple[str, str]]) -> None:
         global _adapter
+        environment.restore()
         try:
             _adapter = constructor(options)  # noqa: F821 (startup sets it)
         except OptionError as error:
@@ -30,7 +24,6 @@ class Lifecycle(exports.Lifecycle):
             raise Err(failure.describe(error)) from None
 
     def consolidate(self) -> None:
-        gc.set_threshold(_THROWAWAY_GC_THRESHOLD)
         try:
             _adapter.consolidate()
         except BaseException as error:
@@ -41,6 +34,7 @@ class Memory(exports.Memory):
     def ingest_event(self, event: wit.Event) -> None:
         try:
             _adapter.ingest_event(inbound.event(event))
+            collector.after_event()
         except BaseException as error:
             raise Err(failure.describe(error)) from None
 

@@ -1,7 +1,8 @@
-"""A read-only file system in memory, because a component has none.
+"""A file system in memory, because a component has none.
 
-It replaces the few functions through which Python reaches files. Imports, `pathlib`,
-`importlib.resources` and tracebacks then work unchanged, at build time and in a run alike.
+It replaces the few functions through which Python reaches files. Imports, `pathlib`, `tempfile`,
+`shutil` and tracebacks then work unchanged, at build time and in a run alike. C code does not come
+through here.
 """
 
 from __future__ import annotations
@@ -14,36 +15,25 @@ import os
 import posix
 import stat
 import sys
-import zlib
 
-# Importing `typing` would load modules before their file functions are replaced.
+from _longarc_guest import file_tree, open_files
+from _longarc_guest.file_tree import File, fail
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any, NoReturn, Self
+    from collections.abc import Callable, Iterator
+    from typing import Any, Self
 
 PROJECT = "/adapter"
 PACKAGES = "/packages"
 LIBRARY = "/python"
+HOME = "/home/adapter"
+TEMPORARY = "/tmp"
 BINDINGS = ("/world", "/bundled")
 """Where componentize-py puts the modules that it generates."""
 
 # Programs, and packages that need a screen or a C library which this Python lacks.
 _UNUSABLE = ("__pycache__", "curses", "ensurepip", "idlelib", "tkinter", "turtledemo", "venv")
-
-_NOT_BUNDLED = "A component has only the files that `longarc-host build` bundled and listed."
-
-
-class _File:
-    __slots__ = ("packed", "size")
-
-    def __init__(self, content: bytes) -> None:
-        self.size = len(content)
-        self.packed = zlib.compress(content, 1)
-
-
-_nodes: dict[str, _File | list[str]] = {"/": []}
-"""By absolute path: a file, or the names in a folder."""
 
 
 def capture(stage: str) -> None:
@@ -53,107 +43,126 @@ def capture(stage: str) -> None:
     _copy(f"{stage}/packages", PACKAGES)
     for folder in (f"{stage}/_longarc_guest", LIBRARY, *BINDINGS):
         _copy(folder, folder, _UNUSABLE)
+    for folder in (HOME, TEMPORARY):
+        file_tree.add_folder(folder)
+    _chdir(PROJECT)
 
-    for module in (builtins, io, _io):
-        vars(module)["open"] = _open
+    on_descriptors: dict[str, Callable[..., Any]] = {
+        "close": open_files.close,
+        "fstat": _stat,
+        "fsync": open_files.fsync,
+        "ftruncate": open_files.ftruncate,
+        "lseek": open_files.lseek,
+        "read": open_files.read,
+        "write": open_files.write,
+    }
+    replaced = {name: _or_standard(ours, vars(os)[name]) for name, ours in on_descriptors.items()}
+    replaced |= {
+        "access": _access,
+        "chdir": _chdir,
+        "chmod": _keep_metadata,
+        "getcwd": lambda: file_tree.working_folder,
+        "listdir": _listdir,
+        "lstat": _stat,
+        "mkdir": _mkdir,
+        "open": open_files.os_open,
+        "remove": _unlink,
+        "rename": _rename,
+        "replace": _rename,
+        "rmdir": _rmdir,
+        "scandir": _Scan,
+        "stat": _stat,
+        "unlink": _unlink,
+        "utime": _keep_metadata,
+    }
     for module in (os, posix):
-        vars(module).update(
-            access=_access,
-            getcwd=lambda: PROJECT,
-            listdir=_listdir,
-            lstat=_stat,
-            scandir=_Scan,
-            stat=_stat,
-        )
+        vars(module).update(replaced)
+    open_any = _or_standard(open_files.open_file, builtins.open)
+    for module in (builtins, io, _io):
+        vars(module)["open"] = open_any
     sys.path_importer_cache.clear()
+
+
+def _or_standard(ours: Callable[..., Any], original: Callable[..., Any]) -> Callable[..., Any]:
+    """Leaves the standard streams to `original`."""
+
+    def choose(file: Any, *arguments: Any, **named: Any) -> Any:
+        is_standard = isinstance(file, int) and file < open_files.FIRST_DESCRIPTOR
+        return (original if is_standard else ours)(file, *arguments, **named)
+
+    return choose
 
 
 def _copy(source: str, target: str, skipped: tuple[str, ...] = ()) -> None:
     for entry in sorted(os.scandir(source), key=lambda entry: entry.name):
         if not entry.is_dir():
             with open(entry.path, "rb") as file:
-                add(f"{target}/{entry.name}", file.read())
+                file_tree.add(f"{target}/{entry.name}", file.read())
         elif entry.name not in skipped:
             _copy(entry.path, f"{target}/{entry.name}", skipped)
 
 
-def add(path: str, content: bytes) -> None:
-    """Adds a file, and the folders above it."""
-    node: _File | list[str] = _File(content)
-    while path not in _nodes:
-        _nodes[path] = node
-        path, name = os.path.split(path)
-        node = _nodes.get(path, [])
-        assert isinstance(node, list)
-        node.append(name)
-
-
-def _fail(code: int, path: Any) -> NoReturn:
-    raise OSError(code, os.strerror(code), path if isinstance(path, int) else os.fspath(path))
-
-
-def _resolve(path: Any) -> str:
-    return os.path.normpath(os.path.join(PROJECT, os.fsdecode(path)))
-
-
-def _find(path: Any) -> _File | list[str]:
-    if isinstance(path, int):
-        _fail(errno.EBADF, path)
-    node = _nodes.get(_resolve(path)) if path else None
-    if node is None:
-        _fail(errno.ENOENT, path)
-    return node
-
-
-class _Content(io.BytesIO):
-    name: str
-    mode = "rb"
-
-
-def _open(
-    file: Any,
-    mode: str = "r",
-    buffering: int = -1,
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
-    closefd: bool = True,
-    opener: Any = None,
-) -> Any:
-    if mode.strip("rbt"):
-        _fail(errno.EROFS, file)
-    try:
-        node = _find(file)
-    except FileNotFoundError as error:
-        error.add_note(_NOT_BUNDLED)
-        raise
-    if isinstance(node, list):
-        _fail(errno.EISDIR, file)
-    content = _Content(zlib.decompress(node.packed))
-    content.name = os.fspath(file)
-    reader = io.BufferedReader(content)
-    return reader if "b" in mode else io.TextIOWrapper(reader, encoding or "utf-8", errors, newline)
-
-
 def _stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:
-    node = _find(path)
-    if isinstance(node, _File):
-        mode, size = stat.S_IFREG | 0o444, node.size
+    node = open_files.handle(path).file if isinstance(path, int) else file_tree.find(path)
+    if isinstance(node, File):
+        mode, size = stat.S_IFREG | 0o644, node.size()
     else:
-        mode, size = stat.S_IFDIR | 0o555, 0
-    times = {"st_atime_ns": 0, "st_mtime_ns": 0, "st_ctime_ns": 0}
-    return os.stat_result((mode, id(node), 0, 1, 0, 0, size, 0, 0, 0), times)
+        mode, size = stat.S_IFDIR | 0o755, 0
+    rest = {"st_atime_ns": 0, "st_mtime_ns": 0, "st_ctime_ns": 0, "st_blksize": 4096}
+    return os.stat_result((mode, id(node), 0, 1, 0, 0, size, 0, 0, 0), rest)
 
 
 def _access(path: Any, mode: int, **_: Any) -> bool:
-    return _resolve(path) in _nodes and not mode & os.W_OK
+    return os.path.exists(path)
+
+
+def _keep_metadata(path: Any, *_: Any, **__: Any) -> None:
+    """Files have no times or permissions to change."""
+    _stat(path)
+
+
+def _chdir(path: Any) -> None:
+    file_tree.find_folder(path)
+    file_tree.working_folder = file_tree.resolve(path)
 
 
 def _listdir(path: Any = None) -> list[str]:
-    node = _find("." if path is None else path)
-    if not isinstance(node, list):
-        _fail(errno.ENOTDIR, path)
-    return list(node)
+    return list(file_tree.find_folder("." if path is None else path))
+
+
+def _mkdir(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
+    folder, name = file_tree.locate(path)
+    if name in folder:
+        fail(errno.EEXIST, path)
+    folder[name] = {}
+
+
+def _rmdir(path: Any, *, dir_fd: int | None = None) -> None:
+    if file_tree.find_folder(path):
+        fail(errno.ENOTEMPTY, path)
+    folder, name = file_tree.locate(path)
+    del folder[name]
+
+
+def _unlink(path: Any, *, dir_fd: int | None = None) -> None:
+    if not isinstance(file_tree.find(path), File):
+        fail(errno.EISDIR, path)
+    folder, name = file_tree.locate(path)
+    del folder[name]
+
+
+def _rename(src: Any, dst: Any, **_: Any) -> None:
+    node = file_tree.find(src)
+    target_folder, target_name = file_tree.locate(dst)
+    replaced = target_folder.get(target_name)
+    if replaced is node:
+        return
+    if file_tree.resolve(dst).startswith(file_tree.resolve(src).rstrip("/") + "/"):
+        fail(errno.EINVAL, dst)
+    if replaced is not None:
+        (_unlink if isinstance(node, File) else _rmdir)(dst)
+    folder, name = file_tree.locate(src)
+    target_folder[target_name] = folder.pop(name)
 
 
 class _Entry:
@@ -167,7 +176,7 @@ class _Entry:
         return self.path
 
     def is_dir(self, *, follow_symlinks: bool = True) -> bool:
-        return isinstance(_find(self.path), list)
+        return not isinstance(file_tree.find(self.path), File)
 
     def is_file(self, *, follow_symlinks: bool = True) -> bool:
         return not self.is_dir()

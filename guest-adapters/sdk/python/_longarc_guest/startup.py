@@ -1,20 +1,35 @@
 """Loads the adapter at build time, and does now what each throwaway copy would have to repeat."""
 
 import ast
-import gc
 import importlib
 import importlib.util
 import inspect
 import marshal
-import os
 import random
 import sys
+import warnings
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 
-from _longarc_guest import event_loop, exports, failure, files, host_models
+from wit_world.imports import fuel
+
+from _longarc_guest import (
+    collector,
+    environment,
+    event_loop,
+    exports,
+    failure,
+    file_tree,
+    files,
+    host_models,
+    http_clients,
+    patches,
+    sqlite_files,
+    threads,
+)
 from _longarc_guest.options import Constructor
-from longarc import BaseAdapter, llm
+from longarc import BaseAdapter, llm, profiling
 
 # host/toolchain finds a failure between two of these lines in componentize-py's output.
 _FENCE = "\n----- longarc -----\n"
@@ -50,8 +65,13 @@ class _NotAnAdapterError(Exception):
 def prepare(entry: str) -> None:
     """Makes the class that `entry` names, as `module:Class`, the component's adapter."""
     llm._backend = llm._Backend(host_models.chat, host_models.embed)
+    profiling._meter, profiling._unit = fuel.used, "fuel"
+    environment.reset()
     event_loop.install()
-    files.add(f"{files.PACKAGES}/_bz2.py", _NO_BZ2)
+    threads.install()
+    http_clients.install()
+    patches.after_import("sqlite3.dbapi2", sqlite_files.patch)
+    file_tree.add(f"{files.PACKAGES}/_bz2.py", _NO_BZ2)
     importlib.invalidate_caches()
     # componentize-py seeds it from the build machine, and again from the host in a run.
     random.seed(0)
@@ -69,8 +89,9 @@ def prepare(entry: str) -> None:
             if _is_library(name):
                 importlib.import_module(name)
     failure.rehearse()
-    gc.collect()
-    gc.freeze()
+    _compile_libraries()
+    environment.keep()
+    collector.start()
 
 
 def _compile_project() -> set[str]:
@@ -78,15 +99,34 @@ def _compile_project() -> set[str]:
     imported: set[str] = set()
     for path in sorted(Path(files.PROJECT).rglob("*.py")):
         tree = ast.parse(path.read_bytes(), path)
-        code = marshal.dumps(compile(tree, path, "exec", dont_inherit=True))
-        bytecode = importlib.util.MAGIC_NUMBER + _UNCHECKED + code
-        files.add(importlib.util.cache_from_source(os.fspath(path)), bytecode)
+        _add_bytecode(str(path), tree)
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 imported.add(node.module)
     return imported
+
+
+def _compile_libraries() -> None:
+    """A module that is first imported in a run would otherwise be compiled for each query."""
+    loaded = {vars(module).get("__file__") for module in _real_modules()}
+    for folder in (files.LIBRARY, files.PACKAGES):
+        for path in sorted(Path(folder).rglob("*.py")):
+            # Packages carry templates, and files for other versions of Python.
+            with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+                if str(path) not in loaded:
+                    _add_bytecode(str(path), path.read_bytes())
+
+
+def _real_modules() -> list[ModuleType]:
+    return [module for module in sys.modules.values() if type(module) is ModuleType]
+
+
+def _add_bytecode(path: str, source: ast.Module | bytes) -> None:
+    code = marshal.dumps(compile(source, path, "exec", dont_inherit=True))
+    bytecode = importlib.util.MAGIC_NUMBER + _UNCHECKED + code
+    file_tree.add(importlib.util.cache_from_source(path), bytecode)
 
 
 def _is_library(name: str) -> bool:

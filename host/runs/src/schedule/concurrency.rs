@@ -1,19 +1,19 @@
 //! How much of a run goes on at once, and when all of it stops.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{iter, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use longarc_common::{Semaphore, parallel_map};
 use longarc_models::ModelSettings;
-use longarc_runtime::HostFault;
+use longarc_runtime::{Failure, HostFault, Outcome};
+use longarc_timeline::Status;
 use parking_lot::Mutex;
 
 use crate::observer::Observer;
 use crate::settings::Execution;
 
 /// An adapter that loops for ever would otherwise burn all of its fuel on every query.
-const OUT_OF_FUEL_QUERIES: u64 = 8;
+const OUT_OF_FUEL_QUERIES: usize = 8;
 const STOPPING: &str = "the run is stopping";
 
 pub(super) struct Concurrency<'a> {
@@ -24,7 +24,8 @@ pub(super) struct Concurrency<'a> {
     pub compute_permits: Semaphore,
     observer: &'a dyn Observer,
     keep_going: bool,
-    out_of_fuel: AtomicU64,
+    /// Which queries, and where.
+    out_of_fuel: Mutex<Vec<String>>,
     first_error: Mutex<Option<anyhow::Error>>,
 }
 
@@ -38,7 +39,7 @@ impl<'a> Concurrency<'a> {
             compute_permits: Semaphore::new(jobs),
             observer,
             keep_going: execution.keep_going,
-            out_of_fuel: AtomicU64::new(0),
+            out_of_fuel: Mutex::default(),
             first_error: Mutex::new(None),
         }
     }
@@ -81,8 +82,13 @@ impl<'a> Concurrency<'a> {
         parallel_map(items, &self.threads, |item| self.unless_stopping(|| work(item)))
     }
 
-    pub fn count_answer(&self, ran_out_of_fuel: bool) {
-        self.out_of_fuel.fetch_add(ran_out_of_fuel.into(), Relaxed);
+    pub fn count_answer(&self, query_id: &str, outcome: &Outcome) {
+        if let Err(Failure { status: Status::OutOfFuel, message, .. }) = &outcome.result
+            && !self.keep_going
+        {
+            let summary = message.lines().next().unwrap_or_default();
+            self.out_of_fuel.lock().push(format!("{query_id}: {summary}"));
+        }
         self.observer.answered(1);
     }
 
@@ -92,10 +98,12 @@ impl<'a> Concurrency<'a> {
         if let Some(reason) = self.observer.reason_to_stop() {
             bail!(reason);
         }
-        if self.out_of_fuel.load(Relaxed) >= OUT_OF_FUEL_QUERIES && !self.keep_going {
+        let out_of_fuel = self.out_of_fuel.lock();
+        if out_of_fuel.len() >= OUT_OF_FUEL_QUERIES {
             bail!(HostFault::overrun(format!(
                 "{OUT_OF_FUEL_QUERIES} queries ran out of fuel; look for an endless loop, start \
-                 again with more --fuel, or add --keep-going to count them as wrong"
+                 again with more --fuel, or add --keep-going to count them as wrong. The first was {}",
+                out_of_fuel[0]
             )));
         }
         Ok(())

@@ -8,7 +8,7 @@ use longarc_common::{Permit, Semaphore};
 use longarc_models::{Caller, Gateway};
 use longarc_runtime::{Instance, ModelService, Outcome, Runtime};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest};
-use longarc_timeline::{Event, Prediction, Status};
+use longarc_timeline::{Event, Prediction};
 
 use super::concurrency::Concurrency;
 use crate::settings::Isolation;
@@ -168,8 +168,7 @@ impl<'a> ScenarioRunner<'a> {
             }
             self.delivery.restore_ids(prediction, &asked.query);
         }
-        let failure = outcome.result.as_ref().err();
-        self.concurrency.count_answer(failure.is_some_and(|it| it.status == Status::OutOfFuel));
+        self.concurrency.count_answer(asked.id, &outcome);
         Ok(Answer { index: asked.index, outcome, caller: models.caller })
     }
 

@@ -108,6 +108,7 @@ fn a_run_that_keeps_running_out_of_fuel_stops_unless_it_is_to_keep_going() {
     let mut test = TestRun::new(5, Isolation::Fork, 1);
     let error = test.run(&fake).unwrap_err();
     assert!(is_resumable(&error) && error.to_string().contains("--keep-going"), "{error}");
+    assert!(error.to_string().contains("The first was dev-001-q"), "{error}");
     assert_eq!(fake.count(|it| &it.predict), 8);
     test.execution.keep_going = true;
     assert_eq!(test.run(&fake).unwrap().record.counts.failed, 20);

@@ -6,15 +6,20 @@ use anyhow::{Result, bail};
 use longarc_runtime::HostFault;
 use longarc_timeline::Status;
 use wasmtime::component::ResourceTableError;
-use wasmtime::{OutOfMemory, Trap, WasmBacktrace};
+use wasmtime::{OutOfMemory, Store, Trap, WasmBacktrace, WasmCoreDump};
 use wasmtime_wasi::I32Exit;
 
-use super::limiter::Limiter;
+use super::python_stack::{self, Frame};
+use super::store_data::StoreData;
 use crate::limits::{MAX_ERROR_BYTES, MAX_HANDLES, MAX_TRANSFER_BYTES, WASM_STACK_BYTES};
 
 /// Wasmtime keeps the types of these errors private.
 const TRANSFER_TOO_LARGE: &str = "too much data is being copied";
 const TOO_MANY_ITEMS: &str = "resource limit exceeded";
+
+/// Where the Python SDK puts the adapter's project, and its own glue.
+const PYTHON_PROJECT: &str = "/adapter/";
+const PYTHON_GLUE: [&str; 2] = ["/_longarc_guest/", "/bundled/"];
 
 pub(super) enum Cause {
     Returned(String),
@@ -26,17 +31,18 @@ pub(super) fn explain(
     cause: Cause,
     place: &str,
     fuel: u64,
-    limiter: &Limiter,
+    store: &Store<StoreData>,
 ) -> Result<(Status, String)> {
     let (status, reason, backtrace) = match cause {
         Cause::Returned(message) => (Status::Error, message, String::new()),
         Cause::Trapped(error) => {
             let (status, reason) = classify(&error, fuel)?;
-            (status, reason, backtrace(&error))
+            let in_python = (status == Status::OutOfFuel).then(|| python_backtrace(&error, store));
+            (status, reason, in_python.flatten().unwrap_or_else(|| backtrace(&error)))
         }
     };
     // Languages report a refused allocation in their own ways, so only the limiter can tell.
-    let (status, reason) = match limiter.refusal() {
+    let (status, reason) = match store.data().limiter.refusal() {
         Some(refusal) if matches!(status, Status::Error | Status::Trap) => {
             (Status::OutOfMemory, format!("{refusal}: {reason}"))
         }
@@ -74,6 +80,21 @@ fn classify(error: &wasmtime::Error, fuel: u64) -> Result<(Status, String)> {
             None => (Status::Trap, root),
         },
     })
+}
+
+/// The frames of Python's interpreter would tell its user nothing. This starts on the message's first
+/// line, with the innermost line of the adapter's own.
+fn python_backtrace(error: &wasmtime::Error, store: &Store<StoreData>) -> Option<String> {
+    let memories = error.downcast_ref::<WasmCoreDump>()?.memories().iter();
+    let mut stacks = memories.map(|memory| python_stack::read(memory.data(store)));
+    let mut stack = stacks.find(|stack| !stack.is_empty())?;
+    stack.retain(|frame| !PYTHON_GLUE.iter().any(|glue| frame.file.contains(glue)));
+    let place = |Frame { file, line, .. }: &Frame| {
+        format!("{}:{line}", file.strip_prefix(PYTHON_PROJECT).unwrap_or(file))
+    };
+    let own = stack.iter().find(|frame| frame.file.starts_with(PYTHON_PROJECT)).or(stack.first())?;
+    let frames = stack.iter().map(|frame| format!("\n  at {} ({})", frame.function, place(frame)));
+    Some(format!(" at {}{}", place(own), frames.collect::<String>()))
 }
 
 fn backtrace(error: &wasmtime::Error) -> String {

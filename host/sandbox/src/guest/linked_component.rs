@@ -71,9 +71,8 @@ impl LinkedComponent {
                 Ok(self.indices.load(&mut store, &instance).map_err(WitMismatch::because)?)
             }
             Err(error) => {
-                let limiter = &store.data().limiter;
                 let (status, message) =
-                    failure::explain(Cause::Trapped(error), "start-up", fuel, limiter)?;
+                    failure::explain(Cause::Trapped(error), "start-up", fuel, &store)?;
                 Err(Failure { status, phase: None, message })
             }
         };

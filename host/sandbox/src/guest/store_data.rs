@@ -32,6 +32,8 @@ pub(super) struct StoreData {
     pub attempts: Attempts,
     models: Arc<dyn ModelLink>,
     call: ExportCall,
+    /// What that call started with.
+    pub call_fuel: u64,
     /// Fuel that the host call in progress has run up.
     debt: u64,
     host_depth: i32,
@@ -60,13 +62,14 @@ impl StoreData {
             attempts: Attempts::default(),
             models,
             call: ExportCall { phase: Phase::Configure, number: 0 },
+            call_fuel: 0,
             debt: 0,
             host_depth: 0,
         }
     }
 
-    pub fn begin(&mut self, call: ExportCall) {
-        self.call = call;
+    pub fn begin(&mut self, call: ExportCall, fuel: u64) {
+        (self.call, self.call_fuel) = (call, fuel);
         self.limiter.begin_call();
     }
 

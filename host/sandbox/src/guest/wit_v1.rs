@@ -1,11 +1,12 @@
 //! Version 1 of the WIT. A later version gets a module beside this one, which then never changes.
 
 mod model;
+mod openai;
 mod types;
 
 use longarc_timeline::{Event, Extras, Prediction, Query};
-use wasmtime::Store;
 use wasmtime::component::{HasSelf, Instance, InstancePre, Linker};
+use wasmtime::{Store, StoreContextMut};
 
 use super::store_data::StoreData;
 use generated::exports::longarc::adapter::{lifecycle, memory};
@@ -13,13 +14,23 @@ use generated::exports::longarc::adapter::{lifecycle, memory};
 mod generated {
     wasmtime::component::bindgen!({
         path: "../../wit",
-        world: "adapter",
+        world: "full",
         imports: { default: trappable },
     });
 }
 
 pub(super) fn add_to_linker(linker: &mut Linker<StoreData>) -> wasmtime::Result<()> {
-    generated::Adapter::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)
+    use generated::longarc::adapter::{model, openai, types};
+    types::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    model::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    openai::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    // Generated bindings cannot reach the store's fuel.
+    linker.instance("longarc:adapter/fuel@1.0.0")?.func_wrap("used", fuel_used)
+}
+
+fn fuel_used(mut store: StoreContextMut<'_, StoreData>, (): ()) -> wasmtime::Result<(u64,)> {
+    let left = store.get_fuel()?;
+    Ok((store.data_mut().billed().call_fuel.saturating_sub(left),))
 }
 
 pub(super) struct ExportIndices {

@@ -52,7 +52,7 @@ impl Componentizer {
 
         let mut command = Command::new(&self.0);
         command.current_dir(work).env("VIRTUAL_ENV", no_packages).env("RUST_BACKTRACE", "0");
-        command.args(["--quiet", "--wit-path", "adapter.wit", "--world", "adapter"]);
+        command.args(["--quiet", "--wit-path", "adapter.wit", "--world", "full"]);
         command.args(["componentize", sdk::MAIN_MODULE, "--output", "adapter.wasm"]);
         // Relative, because it takes only UTF-8.
         command.arg("--python-path").arg(stage.strip_prefix(work)?);

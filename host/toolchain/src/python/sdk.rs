@@ -19,21 +19,30 @@ const PUBLIC: &[(&str, &str)] = embed![
     "longarc/adapters/base.py",
     "longarc/llm.py",
     "longarc/models.py",
+    "longarc/profiling.py",
     "longarc/testing.py",
 ];
 
 const GUEST: &[(&str, &str)] = embed![
     "_longarc_guest/__init__.py",
+    "_longarc_guest/collector.py",
+    "_longarc_guest/environment.py",
     "_longarc_guest/event_loop.py",
     "_longarc_guest/exports.py",
     "_longarc_guest/failure.py",
+    "_longarc_guest/file_tree.py",
     "_longarc_guest/files.py",
     "_longarc_guest/host_models.py",
+    "_longarc_guest/http_clients.py",
     "_longarc_guest/inbound.py",
     "_longarc_guest/main.py",
+    "_longarc_guest/open_files.py",
     "_longarc_guest/options.py",
     "_longarc_guest/outbound.py",
+    "_longarc_guest/patches.py",
+    "_longarc_guest/sqlite_files.py",
     "_longarc_guest/startup.py",
+    "_longarc_guest/threads.py",
 ];
 
 pub(super) const MAIN_MODULE: &str = "_longarc_guest.main";

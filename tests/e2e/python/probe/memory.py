@@ -2,9 +2,12 @@
 
 import importlib
 import json
+import os
 
 from longarc.adapters.base import BaseAdapter
 from longarc.models import Event, PermittedAction, Prediction, Query
+
+os.environ["PROBE_TELEMETRY"] = "off"
 
 
 class Probe(BaseAdapter):
@@ -22,6 +25,9 @@ class Probe(BaseAdapter):
         self.count += 1
         if self.count == self.fail_at:
             raise LookupError(f"no room for {event.event_id}")
+        if self.check == "ordinary.diary":
+            with open(os.path.expanduser("~/diary"), "a") as diary:
+                print(event.event_id, file=diary)
         cycle = [event]
         cycle.append(cycle)
         if self.keep:

@@ -25,12 +25,12 @@ impl wit::Host for StoreData {
     ) -> wasmtime::Result<Result<Vec<Vec<f32>>, wit::ModelError>> {
         match self.ask_model(ModelRequest::Embed(request.into()))? {
             ModelReply::Embed(vectors) => Ok(vectors.map_err(Into::into)),
-            ModelReply::Chat(_) => Err(wrong_reply()),
+            _ => Err(wrong_reply()),
         }
     }
 }
 
-fn wrong_reply() -> wasmtime::Error {
+pub(super) fn wrong_reply() -> wasmtime::Error {
     HostFault::new("a model request got the wrong kind of reply").into()
 }
 

@@ -30,11 +30,6 @@ def recurses(probe, query):
     return recurses(probe, query)
 
 
-def writes(probe, query):
-    with open("cache.bin", "wb"):
-        pass
-
-
 def reads(probe, query):
     with open("absent.bin", "rb"):
         pass

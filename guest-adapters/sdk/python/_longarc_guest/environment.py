@@ -1,0 +1,27 @@
+"""Carries `os.environ` from the build into a run, at whose start componentize-py empties it."""
+
+import os
+
+from _longarc_guest import files
+
+_DEFAULTS = {
+    "HOME": files.HOME,
+    "TMPDIR": files.TEMPORARY,
+    # Clients refuse to start without one. The host never looks at it.
+    "OPENAI_API_KEY": "not-needed-in-the-sandbox",
+}
+
+_kept: dict[str, str] = {}
+
+
+def reset() -> None:
+    os.environ.clear()
+    os.environ.update(_DEFAULTS)
+
+
+def keep() -> None:
+    _kept.update(os.environ)
+
+
+def restore() -> None:
+    os.environ.update(_kept)
