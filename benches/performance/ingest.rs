@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use longarc_benchmarks::{Cutoff, Dataset, Delivery, Track};
 use longarc_runtime::{ModelService, Program, Setup, Timeouts};
 use longarc_sandbox::{BASELINES, ComponentFile};
 use longarc_timeline::Event;
-use longarc_timeline::model::{ExportCall, ModelError, ModelReply, ModelRequest};
+use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest};
 
 use crate::bench::Bench;
 use crate::figure::{Figure, Target};
@@ -17,8 +17,8 @@ const ROUNDS: usize = 9;
 struct NoModel;
 
 impl ModelService for NoModel {
-    fn serve(&self, _: ExportCall, request: ModelRequest) -> Result<ModelReply> {
-        Ok(request.refuse(ModelError::NotGranted))
+    fn serve(&self, _: ExportCall, _: ModelRequest) -> Result<ModelReply> {
+        bail!("bm25 needs no model")
     }
 }
 

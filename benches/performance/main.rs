@@ -7,6 +7,7 @@ mod figure;
 mod ingest;
 mod leaderboard;
 mod peers;
+mod python;
 mod reader;
 mod scaling;
 
@@ -24,7 +25,8 @@ const MEASUREMENTS: &[(&str, Measurement)] = &[
     ("fork", scaling::fork_against_replay),
     ("events", scaling::events),
     ("scenarios", scaling::scenarios),
-    ("python", scaling::python_jobs),
+    ("python-jobs", python::jobs),
+    ("python-history", python::history),
     ("loop", scaling::endless_loop),
     ("reader", reader::measure),
     ("leaderboard", leaderboard::measure),

@@ -82,18 +82,6 @@ fn growth(work: &str, readings: [Reading; 2], memory: f64) -> Vec<Figure> {
     ]
 }
 
-pub fn python_jobs(bench: &Bench) -> Result<Vec<Figure>> {
-    bench.time(&mut bench.host(&["new", "--lang", "python", "python-bm25"]))?;
-    fs::copy(bench.source("python-bm25/adapter.py"), bench.path("python-bm25/adapter.py"))?;
-    bench.time(&mut bench.host(&["build", "python-bm25", "-o", "python.wasm"]))?;
-    let data = bench.public_data(LOCOMO)?;
-    let commands =
-        ["1", "2"].map(|jobs| bench.run(&["python.wasm", "--data", &data, "--jobs", jobs]));
-    let seconds = bench.side_by_side(commands, 5)?.map(|reading| reading.seconds);
-    let work = "`--jobs 1` / `--jobs 2`, BM25 in Python, on LoCoMo";
-    Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(1.7))])
-}
-
 pub fn endless_loop(bench: &Bench) -> Result<Vec<Figure>> {
     let events = [json!({"known_at": "2024-01-01", "text": "Hello."})];
     let queries = [json!({"text": "misbehave", "gold": {"abstained": true}})];

@@ -15,14 +15,14 @@ def words(text: str) -> list[str]:
 
 class Bm25(BaseAdapter):
     def __init__(self) -> None:
-        self.postings: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self.postings: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
         self.lengths: dict[str, int] = {}
 
     def ingest_event(self, event: Event) -> None:
         counts = Counter(words(f"{event.speaker}: {event.text}"))
         self.lengths[event.event_id] = counts.total()
         for word, count in counts.items():
-            self.postings[word][event.event_id] = count
+            self.postings[word].append((event.event_id, count))
 
     def predict(self, query: Query) -> Prediction:
         mean_length = sum(self.lengths.values()) / len(self.lengths)
@@ -30,7 +30,7 @@ class Bm25(BaseAdapter):
         for word in words(query.text):
             found = self.postings[word]
             weight = math.log(1 + (len(self.lengths) - len(found) + 0.5) / (len(found) + 0.5))
-            for event_id, count in found.items():
+            for event_id, count in found:
                 damping = K1 * (1 - B + B * self.lengths[event_id] / mean_length)
                 scores[event_id] += weight * count * (K1 + 1) / (count + damping)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:10]
