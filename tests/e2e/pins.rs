@@ -96,15 +96,14 @@ fn reply(request: &Request) -> Response {
     match request.model() {
         "embedder" => Response::embeddings(request),
         "judge" | "second-judge" => {
-            let passes = (length + request.model().len()) % 3 > 0;
+            let passes = !(length + request.model().len()).is_multiple_of(3);
             let events = if passes { vec![1 + length % 2] } else { Vec::new() };
             let verdict = json!({ "reason": "So.", "score": u8::from(passes), "events": events });
             Response::text(verdict.to_string())
         }
         _ => {
             let answer = format!("Pixel\n{length}");
-            let reply =
-                json!({ "abstain": length % 4 == 0, "answer": answer, "action": "no_action" });
+            let reply = json!({ "abstain": length.is_multiple_of(4), "answer": answer, "action": "no_action" });
             Response::text(reply.to_string())
         }
     }

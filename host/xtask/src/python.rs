@@ -32,8 +32,11 @@ pub fn lint() -> Result<()> {
     let world = ["--quiet", "--wit-path", "wit", "--world", "full"];
     tool("componentize-py")?.args(world).args(["bindings", BINDINGS]).run()?;
     let search_path = std::env::join_paths([SDK, BINDINGS])?;
+    // The cache goes with the bindings, because an old one hides an interface that the WIT gained.
+    let cache = bindings.join(".mypy_cache");
     for sources in SOURCES {
-        tool("mypy")?.args(sources).env("MYPYPATH", &search_path).run()?;
+        let mut mypy = tool("mypy")?;
+        mypy.args(sources).env("MYPYPATH", &search_path).env("MYPY_CACHE_DIR", &cache).run()?;
     }
     Ok(())
 }
