@@ -45,3 +45,21 @@ jobs:
           name: wheel-${{ matrix.target }}
           path: dist/*.whl
           if-no-files-found: error
+
+  # NumPy and the other native packages, for `longarc-host build --wheels`. They suit every platform.
+  wasi-wheels:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    env:
+      RUSTUP_TOOLCHAIN: "1.95"
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: cargo xtask wheels wasi-wheels
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wasi-wheels
+          path: wasi-wheels/*.whl
+          if-no-files-found: error

@@ -17,6 +17,8 @@ pub struct Bench {
 #[derive(Clone, Copy)]
 pub struct Reading {
     pub seconds: f64,
+    /// With that of its workers and their forks.
+    pub cpu_seconds: f64,
     /// Its own peak, without that of its workers.
     pub memory_mib: f64,
 }
@@ -60,12 +62,14 @@ impl Bench {
     /// The best of `rounds` for each command. They take turns, so that a busy moment hits both,
     /// after a round that warms the caches.
     pub fn side_by_side(&self, mut commands: [Command; 2], rounds: usize) -> Result<[Reading; 2]> {
-        let mut best = [Reading { seconds: f64::INFINITY, memory_mib: 0.0 }; 2];
+        let (seconds, cpu_seconds) = (f64::INFINITY, f64::INFINITY);
+        let mut best = [Reading { seconds, cpu_seconds, memory_mib: 0.0 }; 2];
         for round in 0..=rounds {
             for (command, best) in commands.iter_mut().zip(&mut best) {
                 let reading = self.time(command)?;
                 if round > 0 {
                     best.seconds = best.seconds.min(reading.seconds);
+                    best.cpu_seconds = best.cpu_seconds.min(reading.cpu_seconds);
                     best.memory_mib = best.memory_mib.max(reading.memory_mib);
                 }
             }
@@ -77,7 +81,7 @@ impl Bench {
         if self.path("out").exists() {
             fs::remove_dir_all(self.path("out"))?;
         }
-        let start = Instant::now();
+        let (cpu_before, start) = (cpu_seconds_of_others()?, Instant::now());
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let pid = child.id();
         std::thread::scope(|scope| {
@@ -87,9 +91,23 @@ impl Bench {
             let status = child.wait()?;
             let seconds = start.elapsed().as_secs_f64();
             ensure!(status.success(), "{command:?} failed:\n{messages}");
-            Ok(Reading { seconds, memory_mib: watcher.join().unwrap_or(f64::NAN) })
+            let cpu_seconds = cpu_seconds_of_others()? - cpu_before;
+            Ok(Reading { seconds, cpu_seconds, memory_mib: watcher.join().unwrap_or(f64::NAN) })
         })
     }
+}
+
+/// Of the whole machine but this process, since nobody waits for a fork and so learns its time.
+fn cpu_seconds_of_others() -> Result<f64> {
+    const TICKS_A_SECOND: f64 = 100.0;
+    let sum = |line: &str, columns: &[usize]| -> Result<f64> {
+        let fields: Vec<_> = line.split_whitespace().collect();
+        columns.iter().map(|&column| Ok(fields[column].parse::<f64>()?)).sum()
+    };
+    // In user mode, niced and in the kernel.
+    let machine = sum(&fs::read_to_string("/proc/stat")?, &[1, 2, 3])?;
+    let own = sum(&fs::read_to_string("/proc/self/stat")?, &[13, 14])?;
+    Ok((machine - own) / TICKS_A_SECOND)
 }
 
 /// The kernel's own high-water mark, read until the process is gone.

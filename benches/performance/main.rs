@@ -6,6 +6,7 @@ mod bench;
 mod figure;
 mod ingest;
 mod leaderboard;
+mod mem0;
 mod peers;
 mod python;
 mod reader;
@@ -27,6 +28,9 @@ const MEASUREMENTS: &[(&str, Measurement)] = &[
     ("scenarios", scaling::scenarios),
     ("python-jobs", python::jobs),
     ("python-history", python::history),
+    ("mem0-native", mem0::against_native),
+    ("mem0-rebuild", mem0::rebuild),
+    ("mem0-limits", mem0::default_limits),
     ("loop", scaling::endless_loop),
     ("reader", reader::measure),
     ("leaderboard", leaderboard::measure),

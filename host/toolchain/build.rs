@@ -1,12 +1,12 @@
-//! Embeds examples/LANGUAGE/ as the projects that `new` writes. Links are followed, which is how
-//! each project gets its own copy of the SDK and the WIT.
+//! Embeds the projects that `new` writes, and what builds WASI wheels. Links are followed, which is
+//! how each project gets its own copy of the SDK and the WIT.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const LANGUAGES: [&str; 4] = ["rust", "go", "python", "javascript"];
+const TEMPLATES: [&str; 6] = ["rust", "go", "python", "javascript", "mem0", "llamaindex"];
 
-/// What building or testing an example in place leaves behind. So do most hidden files.
+/// What building or testing in place leaves behind. So do most hidden files.
 const LITTER: [&str; 8] = [
     "Cargo.lock",
     "__pycache__",
@@ -19,15 +19,21 @@ const LITTER: [&str; 8] = [
 ];
 
 fn main() -> io::Result<()> {
+    embed("../../examples", &TEMPLATES, "examples.rs")?;
+    embed("wasi-wheels", &["builder", "recipes"], "wasi_wheels.rs")
+}
+
+/// Writes `output` as a list of the files in some `children` of a folder, with their contents.
+fn embed(folder: &str, children: &[&str], output: &str) -> io::Result<()> {
     let variable = |name| env::var_os(name).map(PathBuf::from).ok_or(io::ErrorKind::NotFound);
-    let examples = variable("CARGO_MANIFEST_DIR")?.join("../../examples");
-    println!("cargo::rerun-if-changed={}", examples.display());
+    let folder = variable("CARGO_MANIFEST_DIR")?.join(folder);
+    println!("cargo::rerun-if-changed={}", folder.display());
 
     let mut entries = String::new();
-    for language in LANGUAGES.iter().filter(|language| examples.join(language).is_dir()) {
-        list(&examples.join(language), language, &mut entries)?;
+    for child in children.iter().filter(|child| folder.join(child).is_dir()) {
+        list(&folder.join(child), child, &mut entries)?;
     }
-    fs::write(variable("OUT_DIR")?.join("examples.rs"), format!("&[\n{entries}]"))
+    fs::write(variable("OUT_DIR")?.join(output), format!("&[\n{entries}]"))
 }
 
 fn list(path: &Path, name: &str, entries: &mut String) -> io::Result<()> {

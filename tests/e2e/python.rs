@@ -3,6 +3,10 @@
 
 mod building;
 mod clients;
+mod dependencies;
+mod llamaindex;
+mod mem0;
+mod native_packages;
 mod ordinary;
 mod running;
 
@@ -17,6 +21,12 @@ use crate::support::{Outcome, Scratch, copy, repository};
 /// It is in each file of the probe's folder that must stay out of the component, and in the build's
 /// environment.
 const SECRET: &str = "not for publication";
+
+const IDLE_ADAPTER: &str = "from longarc import BaseAdapter, Prediction
+class Idle(BaseAdapter):
+    def ingest_event(self, event): pass
+    def predict(self, query): return Prediction()
+";
 
 struct Probe {
     component: String,
@@ -63,6 +73,22 @@ fn offline(scratch: &Scratch, args: &[&str]) -> Outcome {
     let mut command = scratch.command(args);
     command.env("A_KEY", SECRET);
     Outcome::of(command.env("PIP_NO_INDEX", "1").env("PIP_FIND_LINKS", scratch.path("wheels")))
+}
+
+/// Builds a copy of a project of the repository, whose lock file must hold, and returns the component.
+fn built(scratch: &Scratch, project: &str) -> String {
+    let component = format!("{}/{project}.wasm", env!("CARGO_TARGET_TMPDIR"));
+    let messages = scratch.host(["build", project, "-o", &component]).succeeds().stderr;
+    assert!(!messages.contains("resolving"), "{project}'s longarc.lock is out of date");
+    component
+}
+
+/// The Python that has the same libraries as they are published.
+fn native_python() -> Command {
+    let python = std::env::var_os("LONGARC_NATIVE_PYTHON");
+    let mut command = Command::new(python.expect("the tools are missing; run `cargo xtask test`"));
+    command.arg("-B");
+    command
 }
 
 /// The probe's prediction for one query.

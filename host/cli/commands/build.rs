@@ -17,11 +17,18 @@ pub struct Args {
     /// Where to write the component [default: DIR/adapter.wasm]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    /// Take the WASI builds of Python packages, such as NumPy, from here instead of compiling them
+    #[arg(long, value_name = "DIR")]
+    wheels: Option<PathBuf>,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
-        let project = Project::open(&self.dir)?;
+        let mut project = Project::open(&self.dir)?;
+        if let Some(wheels) = &self.wheels {
+            project.take_wheels_from(wheels)?;
+        }
         let output = self.output.unwrap_or_else(|| self.dir.join("adapter.wasm"));
         let shown = output.display().to_string();
         ensure!(!output.is_dir(), "{shown} is a folder; give -o the name of a file");

@@ -17,6 +17,7 @@ pub(crate) const LANGUAGE: Language = Language {
     name: "go",
     test_command: "go test",
     main_file: "adapter.go",
+    templates: &[],
     markers: &["go.mod"],
     build,
 };

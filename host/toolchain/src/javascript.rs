@@ -12,6 +12,7 @@ pub(crate) const LANGUAGE: Language = Language {
     name: "javascript",
     test_command: "npm test",
     main_file: "adapter.js",
+    templates: &[],
     markers: &["package.json"],
     build,
 };

@@ -12,6 +12,8 @@ pub struct Language {
     pub test_command: &'static str,
     /// The file that the author edits first.
     pub main_file: &'static str,
+    /// Other folders in examples/ that `new` can copy instead.
+    pub templates: &'static [&'static str],
     /// Any of these files marks a project that has no longarc.toml.
     pub(crate) markers: &'static [&'static str],
     pub(crate) build: fn(&Folders) -> Result<Built>,
@@ -30,11 +32,13 @@ impl Language {
     }
 }
 
-/// Where a build takes place. Both paths are absolute, and may hold any character.
+/// Where a build takes place. The paths are absolute, and may hold any character.
 pub(crate) struct Folders<'a> {
     pub project: &'a Path,
     /// For intermediate files. It lasts between builds, and one build uses it at a time.
     pub work: &'a Path,
+    /// Ready WASI wheels of Python packages.
+    pub wheels: Option<&'a Path>,
 }
 
 pub(crate) struct Built {

@@ -23,6 +23,7 @@ struct Manifest {
 /// A folder with an adapter's source.
 pub struct Project {
     folder: PathBuf,
+    wheels: Option<PathBuf>,
     pub language: &'static Language,
 }
 
@@ -37,7 +38,18 @@ impl Project {
             Some(language) => language,
             None => detect_language(folder)?,
         };
-        Ok(Self { folder: folder.canonicalize()?, language })
+        Ok(Self { folder: folder.canonicalize()?, wheels: None, language })
+    }
+
+    /// Has builds take the WASI wheels in `folder` instead of compiling them.
+    pub fn take_wheels_from(&mut self, folder: &Path) -> Result<()> {
+        ensure!(
+            folder.is_dir(),
+            "{} is not a folder; give --wheels the folder that holds the .whl files",
+            folder.display()
+        );
+        self.wheels = Some(folder.canonicalize()?);
+        Ok(())
     }
 
     /// The folder's own name, even when it was given as `.`.
@@ -72,7 +84,9 @@ impl Project {
         tool::write(&self.state(".gitignore"), "*\n")?;
         let work = self.state(self.language.name);
         fs::create_dir_all(&work).with_context(|| format!("cannot create {}", work.display()))?;
-        let mut built = (self.language.build)(&Folders { project: &self.folder, work: &work })?;
+        let folders =
+            Folders { project: &self.folder, work: &work, wheels: self.wheels.as_deref() };
+        let mut built = (self.language.build)(&folders)?;
         write_atomically(&self.component_path(), &built.component)?;
         built.other_inputs.push(self.component_path());
         receipt.finish(&self.folder, built.other_inputs, &self.state("receipt.json"))?;

@@ -5,8 +5,10 @@ mod componentizer;
 mod dependencies;
 mod entry;
 mod mentions;
+mod pip;
 mod pyproject;
 mod sdk;
+mod wasi_wheels;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,7 +17,9 @@ use anyhow::Result;
 
 use self::bundle::Tree;
 use self::componentizer::Componentizer;
+pub(crate) use self::dependencies::LOCK_FILE;
 use self::pyproject::Pyproject;
+pub use self::wasi_wheels::write_wasi_wheels;
 use crate::language::{Built, Folders, Language};
 use crate::tool;
 
@@ -23,6 +27,7 @@ pub(crate) const LANGUAGE: Language = Language {
     name: "python",
     test_command: "python3 -m unittest",
     main_file: "adapter.py",
+    templates: &["mem0", "llamaindex"],
     markers: &["pyproject.toml", "adapter.py"],
     build,
 };
@@ -38,20 +43,21 @@ fn build(folders: &Folders) -> Result<Built> {
     let componentizer = Componentizer::find()?;
 
     // guest-adapters/sdk/python/_longarc_guest/main.py reads this layout.
-    tool::empty_folder(folders.work)?;
-    let stage = folders.work.join("stage");
-    let packages = stage.join("packages");
-    let requirements = pyproject.requirements(bundle.imports("zoneinfo"));
-    let other_inputs = dependencies::install(&requirements, &componentizer, folders, &packages)?;
-    sdk::stage(&stage, &packages, &entry.reference)?;
+    let scratch = folders.work.join("build");
+    tool::empty_folder(&scratch)?;
+    let stage = scratch.join("stage");
+    let wanted = pyproject.wanted(bundle.imports("zoneinfo"));
+    let dependencies = dependencies::stage(&wanted, &componentizer, folders, &stage)?;
+    sdk::stage(&stage, &entry.reference, &dependencies.placeholders)?;
     for name in &bundle.files {
         tool::write(&stage.join("adapter").join(name), tool::read(&folders.project.join(name))?)?;
     }
     announce(&entry.reference, &bundle.files);
 
-    let component = componentizer.run(&stage, folders.work)?;
-    tool::empty_folder(folders.work)?;
-    Ok(Built { component, other_inputs })
+    let component = componentizer.componentize(&stage, &scratch)?;
+    tool::empty_folder(&scratch)?;
+    wasi_wheels::keep(&dependencies.recipes, folders.wheels)?;
+    Ok(Built { component, other_inputs: dependencies.local_files })
 }
 
 /// Components get published, so their authors must see what goes in.

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::{sources, write_atomically};
+use crate::{python, sources, write_atomically};
 
 /// A build writes these itself, and that is no reason for another.
-const LOCK_FILES: [&str; 3] = ["Cargo.lock", "go.sum", "package-lock.json"];
+const LOCK_FILES: [&str; 4] = ["Cargo.lock", "go.sum", "package-lock.json", python::LOCK_FILE];
 
 /// Content hashes by path. A file that cannot be read has none.
 type Hashes = BTreeMap<String, Option<String>>;

@@ -16,6 +16,7 @@ pub(crate) const LANGUAGE: Language = Language {
     name: "rust",
     test_command: "cargo test",
     main_file: "src/lib.rs",
+    templates: &[],
     markers: &["Cargo.toml"],
     build,
 };

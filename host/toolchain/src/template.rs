@@ -7,9 +7,15 @@ use crate::{Language, tool};
 /// Each file's path under examples/, and its content.
 const EXAMPLES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
-/// Writes the language's example into `folder`, which may exist. If anything is in the way, nothing
-/// is written.
-pub fn create(language: &Language, folder: &Path) -> Result<()> {
+/// Writes the language's example, or one of its other templates, into `folder`, which may exist. If
+/// anything is in the way, nothing is written.
+pub fn create(language: &Language, template: Option<&str>, folder: &Path) -> Result<()> {
+    if let Some(template) = template.filter(|name| !language.templates.contains(name)) {
+        let owner = Language::ALL.iter().find(|one| one.templates.contains(&template));
+        let fix = owner.map_or("leave it out".to_owned(), |one| format!("use --lang {}", one.name));
+        bail!("there is no template `{template}` for {}; {fix}", language.name);
+    }
+    let example = template.unwrap_or(language.name);
     ensure!(
         folder.is_dir() || !is_taken(folder),
         "{} is not a folder; choose another name",
@@ -17,9 +23,7 @@ pub fn create(language: &Language, folder: &Path) -> Result<()> {
     );
     let files: Vec<_> = EXAMPLES
         .iter()
-        .filter_map(|(path, content)| {
-            Some((Path::new(path).strip_prefix(language.name).ok()?, content))
-        })
+        .filter_map(|(path, content)| Some((Path::new(path).strip_prefix(example).ok()?, content)))
         // A fresh clone of an empty repository often has one, and the project works without ours.
         .filter(|(path, _)| *path != Path::new(".gitignore") || !is_taken(&folder.join(path)))
         .collect();

@@ -62,6 +62,14 @@ fn shown(command: &Command) -> String {
     }
 }
 
+/// Shows a program's messages. They may come from a dependency, so they get no control over the
+/// terminal.
+pub(crate) fn show(messages: &str) {
+    for line in messages.lines() {
+        eprintln!("{}", line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}"));
+    }
+}
+
 /// Returns a folder in the user's cache, after `install` has filled it if that was never done.
 /// `recipe` says what belongs there, such as packages and versions: another recipe gets another
 /// folder, so that releases can share the cache.

@@ -14,6 +14,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut bench = cargo(repository());
     bench.args(["bench", "--locked", "--bench", "performance", "--"]).args(&args.names);
     bench.envs(tools::python::provide()?).envs(tools::peers::provide()?);
+    bench.envs(tools::native_libraries::provide()?);
     if let Some(data) = std::env::var_os("LONGARC_DATA") {
         bench.env("LONGARC_DATA", std::path::absolute(data)?);
     }

@@ -11,6 +11,7 @@ mod python;
 mod reproduce;
 mod test;
 mod tools;
+mod wheels;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Task {
     Reproduce,
     /// Measure the figures of docs/performance.md; it needs LONGARC_DATA
     Bench(bench::Args),
+    /// Build the WASI wheels of NumPy and the other native packages, for `build --wheels`
+    Wheels(wheels::Args),
 }
 
 fn main() -> ExitCode {
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Task::Fresh(args) => fresh::run(&args),
         Task::Reproduce => reproduce::run(),
         Task::Bench(args) => bench::run(&args),
+        Task::Wheels(args) => wheels::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -12,11 +12,15 @@ const BINDINGS: &str = "target/python/bindings";
 
 /// Each line is checked on its own, because the examples name their modules alike. What a file
 /// imports is checked with it.
-const SOURCES: [&[&str]; 5] = [
+const SOURCES: [&[&str]; 9] = [
     &["--package", "longarc"],
     &["examples/python/adapter.py", "host/xtask/src/tools/small_model.py"],
     &["examples/python-rules/adapter.py"],
+    &["examples/mem0/adapter.py"],
+    &["examples/llamaindex/adapter.py"],
     &["benches/performance/python-bm25/adapter.py"],
+    &["host/toolchain/src/python/install_tools.py", "host/toolchain/src/python/pip_for_wasi.py"],
+    &["host/toolchain/wasi-wheels/builder", "host/toolchain/wasi-wheels/recipes"],
     // It runs in componentize-py's Python alone.
     &["--package", "_longarc_guest", "--python-version", "3.14"],
 ];

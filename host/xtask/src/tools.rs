@@ -9,6 +9,7 @@ pub mod conda_forge;
 pub mod go;
 pub mod linters;
 pub mod llama;
+pub mod native_libraries;
 pub mod node;
 pub mod peers;
 pub mod python;
@@ -32,6 +33,7 @@ const FOR_TESTS: &[fn() -> Result<Environment>] = &[
     browser::provide,
     go::provide,
     llama::provide,
+    native_libraries::provide,
     node::provide,
     python::provide,
     rust_wasm::for_tests,

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use super::*;
 use crate::support::Scratch;
 
-struct Server {
+pub struct Server {
     process: Child,
-    origin: String,
+    pub origin: String,
 }
 
 impl Server {
-    fn start(scratch: &Scratch) -> Self {
+    pub fn start(scratch: &Scratch) -> Self {
         let tool = |name| {
             std::env::var_os(name)
                 .unwrap_or_else(|| panic!("{name} is not set; run `cargo xtask test`"))

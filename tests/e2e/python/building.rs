@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{PROBE, SECRET, offline, predict, returned, with_wheels};
+use super::{PROBE, SECRET, predict, returned};
 use crate::support::{Outcome, Scratch};
 
 const ADAPTER: &str = "from longarc import BaseAdapter\n\nclass Mine(BaseAdapter):\n    pass\n";
@@ -14,7 +14,7 @@ fn data_files_and_dependencies_can_be_read_inside_functions() {
         returned(&predict("library.data", &[])),
         json!([["the", "ön"], 8, ["Be brief."], synonyms, synonyms.len(), "hello pure", "1.0"])
     );
-    for line in ["data file stopwords.txt", "package dual_speed==1.0", "package tzdata=="] {
+    for line in ["data file stopwords.txt", "package dual-speed==1.0", "package tzdata=="] {
         assert!(PROBE.build_messages.contains(line), "{}", PROBE.build_messages);
     }
 }
@@ -37,21 +37,6 @@ fn nothing_else_of_the_build_machine_is_in_the_component() {
 #[test]
 fn every_build_hashes_strings_alike() {
     assert_eq!(returned(&predict("sdk.hashes", &[])), json!([0, -1_738_793_037]));
-}
-
-#[test]
-fn a_dependency_that_cannot_be_bundled_is_named() {
-    let scratch = with_wheels();
-    scratch.write("mine/adapter.py", ADAPTER);
-    for (dependency, message) in [
-        // Its older, pure release must not be taken in its place.
-        ("outer", "`crunch==2.0`, needed by `middle`, needed by `outer`, has native code"),
-        ("mislabelled", "`mislabelled==1.0` has native code"),
-        ("absent", "cannot install the dependencies in pyproject.toml"),
-    ] {
-        scratch.write("mine/pyproject.toml", format!("[project]\ndependencies = ['{dependency}']"));
-        offline(&scratch, &["build", "mine"]).is_bad_input(&[message]);
-    }
 }
 
 #[test]

@@ -1,14 +1,13 @@
 """Writes the wheels that the tests depend on into a folder, so that pip needs no network."""
 
 import sys
-import sysconfig
 import zipfile
 from pathlib import Path
 
 import tzdata
 
 PURE = "py3-none-any"
-NATIVE = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+NATIVE = "cp314-cp314-manylinux_2_28_x86_64"
 
 
 def wheel(name, files, *, version="1.0", tag=PURE, needs=(), scripts=""):
@@ -46,6 +45,16 @@ wheel("middle", {"middle.py": ""}, needs=["crunch"])
 wheel("crunch", {"crunch.py": ""}, version="1.0")
 wheel("crunch", {"crunch.abi3.so": ""}, version="2.0", tag=NATIVE)
 wheel("mislabelled", {"mislabelled/libfast.so.1": ""})
+wheel("numpy", {"numpy/core.abi3.so": ""}, version="1.26.0", tag=NATIVE)
+
+# Of `portable`'s needs, only the second is for the component's Python.
+OTHERS = "crunch; sys_platform != 'wasi' or python_version < '3.14'"
+wheel("portable", {"portable.py": ""}, needs=[OTHERS, "drifting; platform_machine == 'wasm32'"])
+wheel("drifting", {"drifting.py": ""})
+wheel("drifting", {"drifting.py": ""}, version="2.0")
+
+wheel("pyyaml", {"yaml/__init__.py": "", "yaml/_yaml.abi3.so": ""}, tag=NATIVE)
+wheel("gpu_kit", {"gpu/__init__.py": "", "gpu/_core.abi3.so": ""}, tag=NATIVE, needs=["crunch"])
 
 root = Path(tzdata.__file__).parent
 zones = [file for file in root.rglob("*") if file.is_file() and file.suffix != ".pyc"]

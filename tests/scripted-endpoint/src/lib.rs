@@ -1,5 +1,7 @@
 //! An OpenAI-compatible endpoint on loopback that does what a script says.
 
+pub mod mem0;
+
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
@@ -39,7 +41,8 @@ impl Request {
 
     /// The texts to embed. A chat request has none.
     pub fn texts(&self) -> Vec<&str> {
-        self.body["input"].as_array().into_iter().flatten().filter_map(Value::as_str).collect()
+        let input = &self.body["input"];
+        input.as_array().into_iter().flatten().chain([input]).filter_map(Value::as_str).collect()
     }
 }
 

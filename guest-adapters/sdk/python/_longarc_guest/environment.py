@@ -7,6 +7,7 @@ from _longarc_guest import files
 _DEFAULTS = {
     "HOME": files.HOME,
     "TMPDIR": files.TEMPORARY,
+    "TIKTOKEN_CACHE_DIR": f"{files.PACKAGES}/tiktoken/vocabularies",
     # Clients refuse to start without one. The host never looks at it.
     "OPENAI_API_KEY": "not-needed-in-the-sandbox",
 }

@@ -4,7 +4,7 @@ from componentize_py_types import Err
 from wit_world import exports
 from wit_world.imports import types as wit
 
-from _longarc_guest import collector, environment, failure, inbound, outbound
+from _longarc_guest import collector, environment, failure, inbound, libraries, outbound
 from _longarc_guest.options import Constructor, OptionError
 from longarc import BaseAdapter
 
@@ -16,6 +16,7 @@ class Lifecycle(exports.Lifecycle):
     def configure(self, options: list[tuple[str, str]]) -> None:
         global _adapter
         environment.restore()
+        libraries.seed()
         try:
             _adapter = constructor(options)  # noqa: F821 (startup sets it)
         except OptionError as error:

@@ -21,6 +21,16 @@ class File:
         self._size = len(content)
         self._content: bytes | bytearray = zlib.compress(content, 1) if content else bytearray()
 
+    def packed(self) -> tuple[int, bytes]:
+        return self._size, bytes(self._content)
+
+    @staticmethod
+    def unpack(size: int, content: bytes) -> File:
+        file = File()
+        if size:
+            file._size, file._content = size, content
+        return file
+
     def size(self) -> int:
         return self._size if isinstance(self._content, bytes) else len(self._content)
 
@@ -95,6 +105,6 @@ def add_folder(path: str) -> Folder:
     return folder
 
 
-def add(path: str, content: bytes) -> None:
+def add(path: str, content: bytes | File) -> None:
     above, name = os.path.split(path)
-    add_folder(above)[name] = File(content)
+    add_folder(above)[name] = content if isinstance(content, File) else File(content)

@@ -11,6 +11,7 @@ import _io
 import builtins
 import errno
 import io
+import marshal
 import os
 import posix
 import stat
@@ -32,6 +33,10 @@ TEMPORARY = "/tmp"
 BINDINGS = ("/world", "/bundled")
 """Where componentize-py puts the modules that it generates."""
 
+# Files in the stage.
+PACK = "packages.pack"
+SETTINGS = "settings.json"
+
 # Programs, and packages that need a screen or a C library which this Python lacks.
 _UNUSABLE = ("__pycache__", "curses", "ensurepip", "idlelib", "tkinter", "turtledemo", "venv")
 
@@ -40,7 +45,11 @@ def capture(stage: str) -> None:
     """Reads all that a run can need, and from then on serves files from memory."""
     sys.dont_write_bytecode = True
     _copy(f"{stage}/adapter", PROJECT)
+    if os.path.exists(f"{stage}/{PACK}"):
+        _unpack(f"{stage}/{PACK}")
     _copy(f"{stage}/packages", PACKAGES)
+    with open(f"{stage}/{SETTINGS}", "rb") as settings:
+        file_tree.add(settings.name, settings.read())
     for folder in (f"{stage}/_longarc_guest", LIBRARY, *BINDINGS):
         _copy(folder, folder, _UNUSABLE)
     for folder in (HOME, TEMPORARY):
@@ -95,11 +104,21 @@ def _or_standard(ours: Callable[..., Any], original: Callable[..., Any]) -> Call
 
 def _copy(source: str, target: str, skipped: tuple[str, ...] = ()) -> None:
     for entry in sorted(os.scandir(source), key=lambda entry: entry.name):
-        if not entry.is_dir():
+        if entry.name.endswith(".so"):
+            # It is already linked, and an import needs only its name.
+            file_tree.add(f"{target}/{entry.name}", b"")
+        elif not entry.is_dir():
             with open(entry.path, "rb") as file:
                 file_tree.add(f"{target}/{entry.name}", file.read())
         elif entry.name not in skipped:
             _copy(entry.path, f"{target}/{entry.name}", skipped)
+
+
+def _unpack(path: str) -> None:
+    with open(path, "rb") as pack:
+        while pack.peek(1):
+            name, packed = marshal.load(pack)
+            file_tree.add(name, File.unpack(*packed))
 
 
 def _stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:

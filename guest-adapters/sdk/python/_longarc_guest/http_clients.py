@@ -73,7 +73,7 @@ def _patch_httpx(httpx: ModuleType) -> None:
 
     httpx.HTTPTransport.handle_request = handle
     httpx.AsyncHTTPTransport.handle_async_request = handle_async
-    # The rest would set up or close a pool of connections, which needs `ssl`.
+    # The rest would set up or close a pool of connections.
     for transport, base, methods in [
         (httpx.HTTPTransport, httpx.BaseTransport, "__enter__ __exit__ close"),
         (httpx.AsyncHTTPTransport, httpx.AsyncBaseTransport, "__aenter__ __aexit__ aclose"),
@@ -111,7 +111,4 @@ def _patch_urllib(urllib_request: ModuleType) -> None:
         opened.msg = opened.reason = HTTPStatus(response.status).phrase
         return opened
 
-    # Without `ssl` there is no handler for https, so this one serves both.
-    handler = urllib_request.HTTPHandler
-    handler.http_open = handler.https_open = send
-    handler.https_request = handler.http_request
+    urllib_request.HTTPHandler.http_open = urllib_request.HTTPSHandler.https_open = send

@@ -16,5 +16,4 @@ from _longarc_guest.exports import Lifecycle, Memory  # noqa: E402
 
 __all__ = ["Lifecycle", "Memory"]
 
-with open(f"{_STAGE}/_longarc_guest/entry.txt") as _entry:
-    startup.prepare(_entry.read())
+startup.prepare(_STAGE)

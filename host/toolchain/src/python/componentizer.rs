@@ -14,6 +14,7 @@ const PROGRAM: &str = "componentize-py";
 const SERIES: &str = "0.25.";
 const INSTALL: &str = "python3 -m pip install componentize-py==0.25.1";
 
+const COMPONENT: &str = "adapter.wasm";
 const WIT: &str = include_str!("../../../../wit/adapter.wit");
 /// The SDK's startup.py prints a failure between two of these.
 const FENCE: &str = "\n----- longarc -----\n";
@@ -44,7 +45,17 @@ impl Componentizer {
         sibling(&self.0, "python")
     }
 
-    pub fn run(&self, stage: &Path, work: &Path) -> Result<Vec<u8>> {
+    pub fn componentize(&self, stage: &Path, work: &Path) -> Result<Vec<u8>> {
+        self.run(sdk::MAIN_MODULE, stage, work, &work.join(COMPONENT))
+    }
+
+    /// Packs the packages in `stage`. Only the Python inside componentize-py can make their bytecode.
+    pub fn pack(&self, stage: &Path, work: &Path) -> Result<Vec<u8>> {
+        self.run(sdk::PACKING_MODULE, stage, work, &stage.join(sdk::PACK))
+    }
+
+    /// Has it import `module`, and returns the file `product` that this leads to.
+    fn run(&self, module: &str, stage: &Path, work: &Path, product: &Path) -> Result<Vec<u8>> {
         tool::write(&work.join("adapter.wit"), WIT)?;
         // It would otherwise search the packages of whichever Python it finds.
         let no_packages = work.join("environment");
@@ -53,33 +64,26 @@ impl Componentizer {
         let mut command = Command::new(&self.0);
         command.current_dir(work).env("VIRTUAL_ENV", no_packages).env("RUST_BACKTRACE", "0");
         command.args(["--quiet", "--wit-path", "adapter.wit", "--world", "full"]);
-        command.args(["componentize", sdk::MAIN_MODULE, "--output", "adapter.wasm"]);
+        command.args(["componentize", module, "--output", COMPONENT]);
         // Relative, because it takes only UTF-8.
         command.arg("--python-path").arg(stage.strip_prefix(work)?);
         let output = command.stdin(Stdio::null()).output();
         let output = output.with_context(|| format!("cannot start {}", self.0.display()))?;
-        if output.status.success() {
-            return tool::read(&work.join("adapter.wasm"));
+        if product.exists() && (output.status.success() || module == sdk::PACKING_MODULE) {
+            return tool::read(product);
         }
 
         let messages = String::from_utf8_lossy(&output.stderr).replace("\r\n", "\n");
         let Some(failure) = messages.split(FENCE).nth(1) else {
-            show(&messages);
+            tool::show(&messages);
             bail!("`{PROGRAM}` failed ({}); its messages are above", output.status);
         };
         let (summary, traceback) = failure.split_once('\n').unwrap_or((failure, ""));
-        show(traceback);
+        tool::show(traceback);
         bail!("{summary}")
     }
 }
 
 fn sibling(program: &Path, name: &str) -> PathBuf {
     program.with_file_name(format!("{name}{EXE_SUFFIX}"))
-}
-
-/// The text may come from a dependency, so it gets no control over the terminal.
-fn show(messages: &str) {
-    for line in messages.lines() {
-        eprintln!("{}", line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}"));
-    }
 }

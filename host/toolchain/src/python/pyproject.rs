@@ -1,10 +1,12 @@
 //! What a build reads from pyproject.toml.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
+use super::dependencies::Wanted;
 use crate::{toml_file, tool};
 
 #[derive(Default)]
@@ -20,6 +22,7 @@ pub(super) struct Settings {
     pub adapter: Option<String>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    placeholders: BTreeSet<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -66,9 +69,15 @@ impl Pyproject {
         Ok(Self { dependencies: project.dependencies, settings: tool.longarc })
     }
 
+    pub fn wanted(&self, needs_time_zones: bool) -> Wanted {
+        let requirements = self.requirements(needs_time_zones).into_iter().map(String::from);
+        let placeholders = self.settings.placeholders.clone();
+        Wanted { requirements: requirements.collect(), placeholders }
+    }
+
     /// What pip is to install. The SDK is no package of any index, and a component has no time zone
     /// database but tzdata's.
-    pub fn requirements(&self, needs_time_zones: bool) -> Vec<&str> {
+    fn requirements(&self, needs_time_zones: bool) -> Vec<&str> {
         let mut requirements: Vec<_> = self.dependencies.iter().map(|one| one.trim()).collect();
         requirements.retain(|one| !["longarc", "longarc-host"].contains(&&*package_name(one)));
         if needs_time_zones {

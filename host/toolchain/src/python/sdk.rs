@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use serde_json::json;
 
 use crate::tool;
 
@@ -25,6 +26,7 @@ const PUBLIC: &[(&str, &str)] = embed![
 
 const GUEST: &[(&str, &str)] = embed![
     "_longarc_guest/__init__.py",
+    "_longarc_guest/bytecode.py",
     "_longarc_guest/collector.py",
     "_longarc_guest/environment.py",
     "_longarc_guest/event_loop.py",
@@ -35,30 +37,49 @@ const GUEST: &[(&str, &str)] = embed![
     "_longarc_guest/host_models.py",
     "_longarc_guest/http_clients.py",
     "_longarc_guest/inbound.py",
+    "_longarc_guest/libraries.py",
     "_longarc_guest/main.py",
     "_longarc_guest/open_files.py",
     "_longarc_guest/options.py",
     "_longarc_guest/outbound.py",
+    "_longarc_guest/packing.py",
     "_longarc_guest/patches.py",
+    "_longarc_guest/placeholders.py",
     "_longarc_guest/sqlite_files.py",
+    "_longarc_guest/stand_ins/_bz2.py",
+    "_longarc_guest/stand_ins/_ssl.py",
     "_longarc_guest/startup.py",
     "_longarc_guest/threads.py",
 ];
 
 pub(super) const MAIN_MODULE: &str = "_longarc_guest.main";
+pub(super) const PACKING_MODULE: &str = "_longarc_guest.packing";
+/// What that module writes into the stage.
+pub(super) const PACK: &str = "packages.pack";
 
 /// componentize-py links the files whose names end like this one.
 const HASH_SEED: &str = "hash_seed.cpython-314-wasm32-wasi.so";
 
 /// Writes the SDK, set to load the class that `adapter` names.
-pub(super) fn stage(stage: &Path, packages: &Path, adapter: &str) -> Result<()> {
-    for (folder, files) in [(packages, PUBLIC), (stage, GUEST)] {
-        for (name, source) in files {
-            tool::write(&folder.join(name), source)?;
-        }
+pub(super) fn stage(stage: &Path, adapter: &str, placeholders: &[(String, String)]) -> Result<()> {
+    for (name, source) in PUBLIC {
+        tool::write(&stage.join("packages").join(name), source)?;
     }
-    tool::write(&stage.join("_longarc_guest/entry.txt"), adapter)?;
+    let settings = json!({ "adapter": adapter, "placeholders": placeholders });
+    tool::write(&stage.join("settings.json"), settings.to_string())?;
+    stage_guest(stage)
+}
+
+/// Writes the part that adapters do not import.
+pub(super) fn stage_guest(stage: &Path) -> Result<()> {
+    for (name, source) in GUEST {
+        tool::write(&stage.join(name), source)?;
+    }
     tool::write(&stage.join(HASH_SEED), wat::parse_str(include_str!("hash_seed.wat"))?)
+}
+
+pub(super) fn guest_sources() -> String {
+    GUEST.iter().map(|(_, source)| *source).collect()
 }
 
 #[cfg(test)]

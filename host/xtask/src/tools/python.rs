@@ -8,8 +8,14 @@ use anyhow::{Context, Result};
 use super::{Environment, conda_forge, install_once, path_with, version};
 use crate::process::Run;
 
-const PACKAGES: [&str; 5] =
-    ["componentize-py==0.25.1", "mypy==2.5.0", "pytest==9.2.0", "ruff==0.17.8", "tzdata==2026.6"];
+const PACKAGES: [&str; 6] = [
+    "componentize-py==0.25.1",
+    "mypy==2.5.0",
+    "pip==26.3.1",
+    "pytest==9.2.0",
+    "ruff==0.17.8",
+    "tzdata==2026.6",
+];
 const PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
 pub fn provide() -> Result<Environment> {
