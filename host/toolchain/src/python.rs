@@ -5,6 +5,7 @@ mod componentizer;
 mod dependencies;
 mod entry;
 mod mentions;
+mod packs;
 mod pip;
 mod pyproject;
 mod sdk;
@@ -48,13 +49,16 @@ fn build(folders: &Folders) -> Result<Built> {
     let stage = scratch.join("stage");
     let wanted = pyproject.wanted(bundle.imports("zoneinfo"));
     let dependencies = dependencies::stage(&wanted, &componentizer, folders, &stage)?;
-    sdk::stage(&stage, &entry.reference, &dependencies.placeholders)?;
+    let library = packs::of_standard_library(&componentizer)?;
+    packs::stage(&stage, &[library, dependencies.pack])?;
+    let placeholders = &dependencies.placeholders;
+    sdk::stage(&stage, &sdk::Settings { adapter: &entry.reference, placeholders })?;
     for name in &bundle.files {
         tool::write(&stage.join("adapter").join(name), tool::read(&folders.project.join(name))?)?;
     }
     announce(&entry.reference, &bundle.files);
 
-    let component = componentizer.componentize(&stage, &scratch)?;
+    let component = packs::embed(&componentizer.componentize(&stage, &scratch)?, &stage)?;
     tool::empty_folder(&scratch)?;
     wasi_wheels::keep(&dependencies.recipes, folders.wheels)?;
     Ok(Built { component, other_inputs: dependencies.local_files })

@@ -40,6 +40,13 @@ fn every_build_hashes_strings_alike() {
 }
 
 #[test]
+fn too_much_work_at_the_top_level_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("mine/adapter.py", format!("TABLE = bytes(130 << 20)\n{}", super::IDLE_ADAPTER));
+    scratch.host(["build", "mine"]).is_bad_input(&["more than 128 MiB", "`__init__`"]);
+}
+
+#[test]
 fn a_project_needs_exactly_one_adapter() {
     let scratch = Scratch::new();
     scratch.write("mine/adapter.py", "class Mine:\n    pass\n");

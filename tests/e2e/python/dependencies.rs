@@ -61,7 +61,7 @@ fn the_lock_file_holds_versions_and_hashes() {
 #[test]
 fn a_placeholder_can_be_imported_and_derived_from_but_not_used() {
     let scratch = with_wheels();
-    let top_level = "import ctypes, yaml
+    let top_level = "import yaml; assert not yaml.HAS_MMAP
 from gpu.memory import Buffer, OutOfMemoryError
 class Mine(Buffer):
     size: Buffer[int] | None
@@ -70,7 +70,7 @@ try:
 except OutOfMemoryError:
     pass
 Buffer.allocate(1)";
-    let settings = "['gpu-kit', 'PyYAML']\n[tool.longarc]\nplaceholders = ['GPU_Kit', 'ctypes']";
+    let settings = "['gpu-kit', 'PyYAML']\n[tool.longarc]\nplaceholders = ['GPU_Kit']";
     project(&scratch, settings, top_level);
     let outcome = offline(&scratch, &["build", "mine"]);
     let used = "`gpu.memory.Buffer.allocate` was used, but `gpu-kit` is only a placeholder";

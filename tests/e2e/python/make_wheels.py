@@ -53,7 +53,17 @@ wheel("portable", {"portable.py": ""}, needs=[OTHERS, "drifting; platform_machin
 wheel("drifting", {"drifting.py": ""})
 wheel("drifting", {"drifting.py": ""}, version="2.0")
 
-wheel("pyyaml", {"yaml/__init__.py": "", "yaml/_yaml.abi3.so": ""}, tag=NATIVE)
+YAML = """
+import ctypes.util, mmap, multiprocessing.sharedctypes
+from lzma import LZMAError
+annotation = multiprocessing.sharedctypes.Synchronized | ctypes.POINTER(ctypes.c_int)
+try:
+    import mmap
+    HAS_MMAP = True
+except ImportError:
+    HAS_MMAP = False
+"""
+wheel("pyyaml", {"yaml/__init__.py": YAML, "yaml/_yaml.abi3.so": ""}, tag=NATIVE)
 wheel("gpu_kit", {"gpu/__init__.py": "", "gpu/_core.abi3.so": ""}, tag=NATIVE, needs=["crunch"])
 
 root = Path(tzdata.__file__).parent

@@ -21,21 +21,14 @@ class File:
         self._size = len(content)
         self._content: bytes | bytearray = zlib.compress(content, 1) if content else bytearray()
 
-    def packed(self) -> tuple[int, bytes]:
-        return self._size, bytes(self._content)
-
-    @staticmethod
-    def unpack(size: int, content: bytes) -> File:
-        file = File()
-        if size:
-            file._size, file._content = size, content
-        return file
-
     def size(self) -> int:
         return self._size if isinstance(self._content, bytes) else len(self._content)
 
     def read(self) -> bytes | bytearray:
-        return zlib.decompress(self._content) if isinstance(self._content, bytes) else self._content
+        return self._original() if isinstance(self._content, bytes) else self._content
+
+    def _original(self) -> bytes:
+        return zlib.decompress(self._content)
 
     def edit(self) -> bytearray:
         if isinstance(self._content, bytes):

@@ -11,13 +11,12 @@ import _io
 import builtins
 import errno
 import io
-import marshal
 import os
 import posix
 import stat
 import sys
 
-from _longarc_guest import file_tree, open_files
+from _longarc_guest import file_tree, open_files, packs
 from _longarc_guest.file_tree import File, fail
 
 TYPE_CHECKING = False
@@ -33,25 +32,23 @@ TEMPORARY = "/tmp"
 BINDINGS = ("/world", "/bundled")
 """Where componentize-py puts the modules that it generates."""
 
-# Files in the stage.
-PACK = "packages.pack"
-SETTINGS = "settings.json"
+# WASI has no users, but libraries ask who owns their files.
+_USER = 1000
 
-# Programs, and packages that need a screen or a C library which this Python lacks.
-_UNUSABLE = ("__pycache__", "curses", "ensurepip", "idlelib", "tkinter", "turtledemo", "venv")
+SETTINGS = "settings.json"
+"""Its name in the stage."""
 
 
 def capture(stage: str) -> None:
     """Reads all that a run can need, and from then on serves files from memory."""
     sys.dont_write_bytecode = True
     _copy(f"{stage}/adapter", PROJECT)
-    if os.path.exists(f"{stage}/{PACK}"):
-        _unpack(f"{stage}/{PACK}")
+    packs.open_staged(stage)
     _copy(f"{stage}/packages", PACKAGES)
     with open(f"{stage}/{SETTINGS}", "rb") as settings:
         file_tree.add(settings.name, settings.read())
-    for folder in (f"{stage}/_longarc_guest", LIBRARY, *BINDINGS):
-        _copy(folder, folder, _UNUSABLE)
+    for folder in (f"{stage}/_longarc_guest", *BINDINGS):
+        _copy(folder, folder, ("__pycache__",))
     for folder in (HOME, TEMPORARY):
         file_tree.add_folder(folder)
     _chdir(PROJECT)
@@ -71,6 +68,10 @@ def capture(stage: str) -> None:
         "chdir": _chdir,
         "chmod": _keep_metadata,
         "getcwd": lambda: file_tree.working_folder,
+        "getegid": lambda: _USER,
+        "geteuid": lambda: _USER,
+        "getgid": lambda: _USER,
+        "getuid": lambda: _USER,
         "listdir": _listdir,
         "lstat": _stat,
         "mkdir": _mkdir,
@@ -114,13 +115,6 @@ def _copy(source: str, target: str, skipped: tuple[str, ...] = ()) -> None:
             _copy(entry.path, f"{target}/{entry.name}", skipped)
 
 
-def _unpack(path: str) -> None:
-    with open(path, "rb") as pack:
-        while pack.peek(1):
-            name, packed = marshal.load(pack)
-            file_tree.add(name, File.unpack(*packed))
-
-
 def _stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:
     node = open_files.handle(path).file if isinstance(path, int) else file_tree.find(path)
     if isinstance(node, File):
@@ -128,7 +122,7 @@ def _stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True)
     else:
         mode, size = stat.S_IFDIR | 0o755, 0
     rest = {"st_atime_ns": 0, "st_mtime_ns": 0, "st_ctime_ns": 0, "st_blksize": 4096}
-    return os.stat_result((mode, id(node), 0, 1, 0, 0, size, 0, 0, 0), rest)
+    return os.stat_result((mode, id(node), 0, 1, _USER, _USER, size, 0, 0, 0), rest)
 
 
 def _access(path: Any, mode: int, **_: Any) -> bool:

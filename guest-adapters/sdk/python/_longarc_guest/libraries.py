@@ -3,6 +3,7 @@
 import importlib
 import random
 import sys
+from binascii import a2b_base64
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.machinery import ExtensionFileLoader, ModuleSpec
@@ -10,7 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from _longarc_guest import bytecode, failure, file_tree, files, patches
+import _longarc_packs
+
+from _longarc_guest import failure, files, patches
 
 # What common functions import when they are first called.
 _HIDDEN_IMPORTS = (
@@ -28,11 +31,11 @@ _HIDDEN_IMPORTS = (
     "openai.resources.responses",
 )
 
-# Those of OpenAI's current models. Loading one takes about as much fuel as a call has.
-_TOKENIZERS = ("cl100k_base", "o200k_base")
+# componentize-py saves at most 128 MiB, and one more library may take the rest.
+_ROOM_FOR_PRELOADING = 96 << 20
 
-# Careless wheels install these beside their own package.
-_NOT_LIBRARIES = ("benchmarks", "docs", "examples", "scripts", "test", "tests")
+# Tools, and what careless wheels install beside their own package.
+_NOT_LIBRARIES = {"benchmarks", "docs", "examples", "scripts", "test", "tests", "pip", "setuptools"}
 
 
 def install(stage: str) -> None:
@@ -49,6 +52,7 @@ def install(stage: str) -> None:
     setattr(ExtensionFileLoader, "create_module", create_linked_module)  # noqa: B010
     sys.path.append(f"{stage}/_longarc_guest/stand_ins")
     patches.after_import("numpy.random", lambda _: seed())
+    patches.after_import("tiktoken.load", _speed_up_tiktoken)
 
 
 def seed() -> None:
@@ -58,32 +62,34 @@ def seed() -> None:
 
 
 def preload(imported: Iterable[str]) -> None:
-    """Imports what the project imports, and every dependency.
+    """Imports what the project imports, and then every dependency for which there is room.
 
     Frameworks import their back ends by name when they need them, and a large one takes more fuel
     than a call has.
     """
-    installed = (file.parent.name for file in Path(files.PACKAGES).glob("*/__init__.py"))
-    dependencies = sorted(set(installed) - set(_NOT_LIBRARIES))
-    for name in (*sorted(imported), *dependencies, *_HIDDEN_IMPORTS):
-        # The code that imports it may never run, or may expect the error.
-        with suppress(Exception, SystemExit):
-            if _is_library(name):
-                importlib.import_module(name)
-    if "tiktoken" in dependencies:
-        for name in _TOKENIZERS:
-            # The adapter may have pointed tiktoken to a cache of its own.
-            with suppress(Exception):
-                importlib.import_module("tiktoken").get_encoding(name)
+    for name in (*sorted(imported), *_HIDDEN_IMPORTS):
+        _try_to_import(name)
+    installed = {file.parent.name for file in Path(files.PACKAGES).glob("*/__init__.py")}
+    for name in sorted(installed - _NOT_LIBRARIES):
+        if _longarc_packs.memory_size() < _ROOM_FOR_PRELOADING:
+            _try_to_import(name)
 
 
-def compile_standard_library() -> None:
-    modules = [module for module in sys.modules.values() if type(module) is ModuleType]
-    loaded = {vars(module).get("__file__") for module in modules}
-    for path in sorted(Path(files.LIBRARY).rglob("*.py")):
-        if str(path) not in loaded:
-            for compiled in bytecode.of_library(str(path), path.read_bytes()):
-                file_tree.add(*compiled)
+def _try_to_import(name: str) -> None:
+    # The code that imports it may never run, or may expect the error.
+    with suppress(Exception, SystemExit):
+        if _is_library(name):
+            importlib.import_module(name)
+
+
+def _speed_up_tiktoken(load: ModuleType) -> None:
+    """Its own loop over a large vocabulary takes more fuel than a call has."""
+
+    def load_tiktoken_bpe(tiktoken_bpe_file: str, expected_hash: str | None = None) -> object:
+        fields = load.read_file_cached(tiktoken_bpe_file, expected_hash).split()
+        return dict(zip(map(a2b_base64, fields[::2]), map(int, fields[1::2]), strict=True))
+
+    vars(load)["load_tiktoken_bpe"] = load_tiktoken_bpe
 
 
 def _is_library(name: str) -> bool:

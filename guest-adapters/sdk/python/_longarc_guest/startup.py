@@ -22,6 +22,7 @@ from _longarc_guest import (
     host_models,
     http_clients,
     libraries,
+    packs,
     patches,
     placeholders,
     sqlite_files,
@@ -61,8 +62,8 @@ def prepare(stage: str) -> None:
 
     libraries.preload(imported)
     failure.rehearse()
-    libraries.compile_standard_library()
     environment.keep()
+    packs.close_staged()
     collector.start()
 
 
@@ -107,10 +108,7 @@ def _explain(error: BaseException) -> str:
     summary, _, traceback = failure.describe(error).partition("\n")
     if isinstance(error, ModuleNotFoundError) and error.name:
         if error.name.partition(".")[0] in sys.stdlib_module_names:
-            summary += (
-                "; Python for WebAssembly lacks this part of the standard library. If it is never "
-                "used, list it as `placeholders` under [tool.longarc] in pyproject.toml"
-            )
+            summary += "; Python for WebAssembly lacks this part of the standard library"
         else:
             summary += "; list its package under `dependencies` in pyproject.toml"
     return f"{summary}\n{traceback}"

@@ -1,7 +1,7 @@
 //! Turns a project's requirements into packages for the component's Python.
 //!
-//! They are resolved into a [`Lock`], installed, and packed with their bytecode into one file. That
-//! file stays in the work folder, so a build after an edit repeats none of this.
+//! They are resolved into a [`Lock`], installed, and packed with their bytecode. The pack
+//! stays in the work folder, so a build after an edit repeats none of this.
 
 mod install;
 mod lock;
@@ -17,8 +17,8 @@ pub(super) use self::lock::Wanted;
 use self::lock::{Form, Lock};
 use super::componentizer::Componentizer;
 use super::pip::Pip;
-use super::sdk;
 use super::wasi_wheels::{self, Recipe};
+use super::{packs, sdk};
 use crate::language::Folders;
 use crate::tool;
 
@@ -26,6 +26,8 @@ pub(crate) const LOCK_FILE: &str = "longarc.lock";
 
 #[derive(Default)]
 pub(super) struct Dependencies {
+    /// Empty if there are none.
+    pub pack: Vec<u8>,
     /// Each module that is only a placeholder, and the package that would have it.
     pub placeholders: Vec<(String, String)>,
     /// The files of dependencies that lie on this machine.
@@ -33,7 +35,7 @@ pub(super) struct Dependencies {
     pub recipes: Vec<Recipe>,
 }
 
-/// Puts what is `wanted`, and all that it needs, in `stage`.
+/// Gets what is `wanted` and all that it needs, and puts their extension modules in `stage`.
 pub(super) fn stage(
     wanted: &Wanted,
     componentizer: &Componentizer,
@@ -41,8 +43,7 @@ pub(super) fn stage(
     stage: &Path,
 ) -> Result<Dependencies> {
     if wanted.requirements.is_empty() {
-        let placeholders = Lock::new(wanted, Vec::new()).placeholder_modules();
-        return Ok(Dependencies { placeholders, ..Dependencies::default() });
+        return Ok(Dependencies::default());
     }
     let pip = Pip::find(&componentizer.python(), folders.project)?;
     let lock_path = folders.project.join(LOCK_FILE);
@@ -55,38 +56,41 @@ pub(super) fn stage(
     let recipes = lock.recipes();
     let wheels = wasi_wheels::provide(&recipes, folders.wheels, &pip)?;
     let kept = folders.work.join("dependencies");
-    let (identity, receipt) = (identity(&lock, &wheels)?, kept.join("identity"));
+    let (extensions, pack) = (kept.join("extensions"), kept.join(sdk::PACK));
+    let (identity, receipt) = (identity(&lock, &wheels, componentizer)?, kept.join("identity"));
     if !lock.is_exact() || tool::read(&receipt).ok().as_deref() != Some(identity.as_bytes()) {
         tool::empty_folder(&kept)?;
         let scratch = stage.with_file_name("packing");
-        let packing_stage = scratch.join("stage");
+        let python_files = scratch.join("stage/packages");
+        tool::empty_folder(&python_files)?;
+        tool::empty_folder(&extensions)?;
         let places = install::Places {
             scratch: &scratch,
-            python_files: &packing_stage.join("packages"),
-            extensions: &kept.join("packages"),
+            python_files: &python_files,
+            extensions: &extensions,
         };
         install::install(&lock, &wheels, &pip, &places)?;
         eprintln!("compiling the dependencies to bytecode");
-        sdk::stage_guest(&packing_stage)?;
-        tool::write(&kept.join(sdk::PACK), componentizer.pack(&packing_stage, &scratch)?)?;
+        tool::write(&pack, packs::make(componentizer, &scratch)?)?;
         tool::write(&receipt, identity)?;
     }
     lock.write(&lock_path)?;
 
-    for entry in WalkDir::new(&kept) {
+    for entry in WalkDir::new(&extensions) {
         let file = entry?.into_path();
-        if file.is_file() && file != receipt {
-            tool::write(&stage.join(file.strip_prefix(&kept)?), tool::read(&file)?)?;
+        if file.is_file() {
+            let staged = stage.join("packages").join(file.strip_prefix(&extensions)?);
+            tool::write(&staged, tool::read(&file)?)?;
         }
     }
     let (placeholders, local_files) = (lock.placeholder_modules(), lock.local_files()?);
-    Ok(Dependencies { placeholders, local_files, recipes })
+    Ok(Dependencies { pack: tool::read(&pack)?, placeholders, local_files, recipes })
 }
 
 /// Of all that goes into the pack.
-fn identity(lock: &Lock, wheels: &[PathBuf]) -> Result<String> {
+fn identity(lock: &Lock, wheels: &[PathBuf], componentizer: &Componentizer) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
-    hasher.update(lock.text()?.as_bytes()).update(sdk::guest_sources().as_bytes());
+    hasher.update(lock.text()?.as_bytes()).update(packs::maker(componentizer).as_bytes());
     for wheel in wheels {
         hasher.update(&tool::read(wheel)?);
     }

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::tool;
 
@@ -43,11 +43,13 @@ const GUEST: &[(&str, &str)] = embed![
     "_longarc_guest/options.py",
     "_longarc_guest/outbound.py",
     "_longarc_guest/packing.py",
+    "_longarc_guest/packs.py",
     "_longarc_guest/patches.py",
     "_longarc_guest/placeholders.py",
     "_longarc_guest/sqlite_files.py",
     "_longarc_guest/stand_ins/_bz2.py",
     "_longarc_guest/stand_ins/_ssl.py",
+    "_longarc_guest/stand_ins/fcntl.py",
     "_longarc_guest/startup.py",
     "_longarc_guest/threads.py",
 ];
@@ -55,18 +57,24 @@ const GUEST: &[(&str, &str)] = embed![
 pub(super) const MAIN_MODULE: &str = "_longarc_guest.main";
 pub(super) const PACKING_MODULE: &str = "_longarc_guest.packing";
 /// What that module writes into the stage.
-pub(super) const PACK: &str = "packages.pack";
+pub(super) const PACK: &str = "files.pack";
 
 /// componentize-py links the files whose names end like this one.
 const HASH_SEED: &str = "hash_seed.cpython-314-wasm32-wasi.so";
 
-/// Writes the SDK, set to load the class that `adapter` names.
-pub(super) fn stage(stage: &Path, adapter: &str, placeholders: &[(String, String)]) -> Result<()> {
+/// What startup.py is told.
+#[derive(Serialize)]
+pub(super) struct Settings<'a> {
+    /// The class, as `module:Class`.
+    pub adapter: &'a str,
+    pub placeholders: &'a [(String, String)],
+}
+
+pub(super) fn stage(stage: &Path, settings: &Settings) -> Result<()> {
     for (name, source) in PUBLIC {
         tool::write(&stage.join("packages").join(name), source)?;
     }
-    let settings = json!({ "adapter": adapter, "placeholders": placeholders });
-    tool::write(&stage.join("settings.json"), settings.to_string())?;
+    tool::write(&stage.join("settings.json"), serde_json::to_vec(settings)?)?;
     stage_guest(stage)
 }
 
@@ -78,8 +86,9 @@ pub(super) fn stage_guest(stage: &Path) -> Result<()> {
     tool::write(&stage.join(HASH_SEED), wat::parse_str(include_str!("hash_seed.wat"))?)
 }
 
-pub(super) fn guest_sources() -> String {
-    GUEST.iter().map(|(_, source)| *source).collect()
+pub(super) fn packing_sources() -> String {
+    let is_used = |name: &str| name.ends_with("/packing.py") || name.ends_with("/bytecode.py");
+    GUEST.iter().filter(|(name, _)| is_used(name)).map(|(_, source)| *source).collect()
 }
 
 #[cfg(test)]

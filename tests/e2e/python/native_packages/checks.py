@@ -1,5 +1,6 @@
 """Work whose results must be the same in the sandbox as on a native Python. It prints them."""
 
+import gc
 import json
 from datetime import datetime
 from decimal import Decimal
@@ -56,6 +57,15 @@ def pydantic_results():
     return [home.model_dump_json(), Home.model_json_schema(), errors]
 
 
+def collects_cycles():
+    """WebAssembly traps where C calls a function through a pointer of another type."""
+    model = pydantic.create_model("Model", year=(int, 0))
+    kept = [model(), model.__pydantic_validator__, np.random.default_rng(), np.frompyfunc(abs, 1, 1)]
+    kept += [np.nditer(np.ones(2)), regex.compile("a").match("a"), kept]
+    del model, kept
+    return gc.collect() > 0
+
+
 def results():
     corpus = ["Ana lives in Porto", "Ben moved to Lima", "Ana has a cat", "The cat is Miso", "Rain"]
     index = BM25Okapi([text.lower().split() for text in corpus])
@@ -63,6 +73,7 @@ def results():
         "numpy": numpy_results(),
         "pydantic": pydantic_results(),
         "rank_bm25": rounded(index.get_scores(["ana", "cat", "porto"])),
+        "collected": collects_cycles(),
         "jiter": jiter.from_json(b'{"a": [1.5, "cut', partial_mode="trailing-strings"),
         "regex": regex.findall(r"\p{Lu}\p{Ll}+|\p{Han}+|(?:cat){e<=1}", "Évora 東京 cut"),
     }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::LOCK_FILE;
-use crate::python::pyproject::package_name;
 use crate::python::wasi_wheels::Recipe;
 use crate::{sources, toml_file, tool, write_atomically};
 
@@ -20,7 +19,6 @@ const HEADER: &str =
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(in crate::python) struct Wanted {
     pub requirements: BTreeSet<String>,
-    /// Packages, or modules of the standard library.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub placeholders: BTreeSet<String>,
 }
@@ -125,11 +123,10 @@ impl Lock {
 
     /// Each module, and its package.
     pub fn placeholder_modules(&self) -> Vec<(String, String)> {
-        let of_packages = self.packages.iter().flat_map(|package| {
+        let modules = self.packages.iter().flat_map(|package| {
             package.modules.iter().map(|module| (module.clone(), package.name.clone()))
         });
-        let modules = self.wanted.placeholders.iter().filter(|name| self.find(name).is_none());
-        of_packages.chain(modules.map(|module| (module.clone(), module.clone()))).collect()
+        modules.collect()
     }
 
     pub fn local_files(&self) -> Result<Vec<PathBuf>> {
@@ -140,7 +137,7 @@ impl Lock {
     }
 
     fn find(&self, name: &str) -> Option<&Package> {
-        self.packages.iter().find(|package| package.name == package_name(name))
+        self.packages.iter().find(|package| package.name == name)
     }
 
     /// The error for packages whose native code cannot be had. There is at least one.
