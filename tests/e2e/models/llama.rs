@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use super::*;
 use crate::support::Scratch;
 
-pub struct Server {
+struct Server {
     process: Child,
-    pub origin: String,
+    origin: String,
 }
 
 impl Server {
-    pub fn start(scratch: &Scratch) -> Self {
+    fn start(scratch: &Scratch) -> Self {
         let tool = |name| {
             std::env::var_os(name)
                 .unwrap_or_else(|| panic!("{name} is not set; run `cargo xtask test`"))

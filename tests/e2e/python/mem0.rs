@@ -7,7 +7,6 @@ use scripted_endpoint::{Scripted, mem0};
 use serde_json::Value;
 
 use super::{built, native_python};
-use crate::models::llama::Server;
 use crate::support::{Outcome, Scratch, public_data, repository, sample};
 
 static COMPONENT: LazyLock<String> = LazyLock::new(|| {

@@ -1,4 +1,4 @@
-"""Compiles at build time. A module that a run imports would otherwise be compiled for each query."""
+"""Compiles at build time. Each query would otherwise compile the modules that it imports."""
 
 import ast
 import importlib.util

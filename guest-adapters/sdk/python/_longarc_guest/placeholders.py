@@ -37,8 +37,8 @@ class _Name(type):
         if any(_is_top_level_of_a_dependency(frame) for frame, _ in traceback.walk_stack(None)):
             return cls
         raise PlaceholderError(
-            f"`{cls.__qualname__}` was used, but `{cls._package}` is only a placeholder here, since "
-            "it cannot run in WebAssembly; choose a setting that does without it"
+            f"`{cls.__qualname__}` was used, but `{cls._package}` is only a placeholder here, "
+            "since it cannot run in WebAssembly; choose a setting that does without it"
         )
 
 
@@ -89,7 +89,7 @@ def _import_or_stand_in(
 ) -> ModuleType:
     """Gives a dependency a placeholder for `ctypes`, or whatever else this Python lacks.
 
-    It stays out of `sys.modules`, so that code which can do without the module still learns the truth.
+    It stays out of `sys.modules`, so an import in a `try` still fails as it should.
     """
     try:
         return _import(name, globals, locals, fromlist, level)

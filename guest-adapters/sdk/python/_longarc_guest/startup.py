@@ -34,6 +34,7 @@ from longarc import BaseAdapter, llm, profiling
 # host/toolchain finds a failure between two of these lines in componentize-py's output.
 _FENCE = "\n----- longarc -----\n"
 
+
 class _NotAnAdapterError(Exception):
     pass
 

@@ -43,7 +43,9 @@ def build(
     command += [f"-Clink-arg={flag}" for flag in LINKER_FLAGS]
     messages = run(*command, quiet=True, cwd=job.source, env=environment(job, shared))
 
-    made = (file for line in messages.splitlines() for file in json.loads(line).get("filenames", []))
+    made = (
+        file for line in messages.splitlines() for file in json.loads(line).get("filenames", [])
+    )
     (library,) = (file for file in made if file.endswith(".wasm"))
     shutil.copyfile(library, job.extension(extension))
 
@@ -51,7 +53,7 @@ def build(
 def environment(job: Job, shared: Path) -> dict[str, str]:
     cargo_home = os.environ.get("CARGO_HOME", str(Path.home() / ".cargo"))
     folders = {cargo_home: "cargo", **job.local_folders()}
-    flags = ["-Crelocation-model=pic", "-Clink-self-contained=no", "--cap-lints=allow"]
+    flags = ["-Crelocation-model=pic", "-Clink-self-contained=no"]
     flags += [f"--remap-path-prefix={folder}={name}" for folder, name in folders.items()]
     return os.environ | {
         "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),

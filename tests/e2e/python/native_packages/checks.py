@@ -60,7 +60,12 @@ def pydantic_results():
 def collects_cycles():
     """WebAssembly traps where C calls a function through a pointer of another type."""
     model = pydantic.create_model("Model", year=(int, 0))
-    kept = [model(), model.__pydantic_validator__, np.random.default_rng(), np.frompyfunc(abs, 1, 1)]
+    kept = [
+        model(),
+        model.__pydantic_validator__,
+        np.random.default_rng(),
+        np.frompyfunc(abs, 1, 1),
+    ]
     kept += [np.nditer(np.ones(2)), regex.compile("a").match("a"), kept]
     del model, kept
     return gc.collect() > 0
