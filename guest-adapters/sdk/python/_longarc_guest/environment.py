@@ -7,7 +7,6 @@ from _longarc_guest import files
 _DEFAULTS = {
     "HOME": files.HOME,
     "TMPDIR": files.TEMPORARY,
-    "TIKTOKEN_CACHE_DIR": f"{files.PACKAGES}/tiktoken/vocabularies",
     # Clients refuse to start without one. The host never looks at it.
     "OPENAI_API_KEY": "not-needed-in-the-sandbox",
 }
@@ -18,6 +17,8 @@ _kept: dict[str, str] = {}
 def reset() -> None:
     os.environ.clear()
     os.environ.update(_DEFAULTS)
+    if os.path.exists(vocabularies := f"{files.PACKAGES}/tiktoken/vocabularies"):
+        os.environ["TIKTOKEN_CACHE_DIR"] = vocabularies
 
 
 def keep() -> None:
