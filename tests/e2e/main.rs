@@ -14,3 +14,4 @@ mod report;
 mod runs;
 mod sandbox;
 mod support;
+mod systems;

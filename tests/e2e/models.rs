@@ -4,7 +4,7 @@ mod adapters;
 mod flags;
 mod judges;
 mod judging;
-mod llama;
+pub mod llama;
 mod reader;
 
 use std::fs;

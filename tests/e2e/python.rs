@@ -5,7 +5,7 @@ mod building;
 mod clients;
 mod dependencies;
 mod llamaindex;
-mod mem0;
+pub mod mem0;
 mod native_packages;
 mod ordinary;
 mod running;

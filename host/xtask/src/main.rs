@@ -9,6 +9,7 @@ mod lint;
 mod process;
 mod python;
 mod reproduce;
+mod systems;
 mod test;
 mod tools;
 mod wheels;
@@ -30,6 +31,8 @@ enum Task {
     Lint(lint::Args),
     /// Install the tools of `test` and `lint`, and run a command with them if one is given
     Tools(tools::Args),
+    /// Run the slow tests of real memory systems
+    Systems,
     /// Type-check the code for macOS and Windows
     Cross,
     /// Check that the tools can be installed with only Rust and a C compiler on PATH
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Task::Test(args) => test::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Tools(args) => tools::run(&args),
+        Task::Systems => systems::run(),
         Task::Cross => cross::run(),
         Task::Fresh(args) => fresh::run(&args),
         Task::Reproduce => reproduce::run(),

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use crate::process::{Run, cargo};
 use crate::tools::Environment;
-use crate::{guest_workspace, guests, languages, python, repository, tools};
+use crate::{guest_workspace, guests, languages, python, repository, systems, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,6 +53,7 @@ fn slow_part(mut slow: Vec<String>, tools: Environment) -> Result<()> {
         eprintln!("warning: Rust has no wasm32-wasip2 target, so the tests of it are skipped");
         slow.retain(|name| !name.contains("wasip2"));
     }
+    slow.retain(|name| !name.starts_with(systems::TESTS));
     let mut tests = host_tests(&END_TO_END);
     with_public_data(&mut tests)?.envs(tools).arg("--exact").args(slow);
     ensure!(

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use super::*;
 use crate::support::Scratch;
 
-struct Server {
+pub struct Server {
     process: Child,
-    origin: String,
+    pub origin: String,
 }
 
 impl Server {
-    fn start(scratch: &Scratch) -> Self {
+    pub fn start(scratch: &Scratch, context_tokens: u32) -> Self {
         let tool = |name| {
             std::env::var_os(name)
                 .unwrap_or_else(|| panic!("{name} is not set; run `cargo xtask test`"))
@@ -22,7 +22,9 @@ impl Server {
         let process = Command::new(tool("LONGARC_LLAMA_SERVER"))
             .arg("--model")
             .arg(tool("LONGARC_SMALL_MODEL"))
-            .args(["--host", "127.0.0.1", "--port", &port.to_string(), "--ctx-size", "4096"])
+            .args(["--host", "127.0.0.1", "--port", &port.to_string()])
+            .args(["--ctx-size", &context_tokens.to_string()])
+            .args(["--override-kv", &format!("llama.context_length=int:{context_tokens}")])
             // A second thread would spin while it waits for a core that other tests are using.
             .args(["--threads", "1", "--embeddings", "--pooling", "mean"])
             .stdout(Stdio::null())
@@ -55,7 +57,7 @@ impl Drop for Server {
 #[test]
 fn rag_and_a_judge_replay_once_the_server_is_gone() {
     let (scratch, data) = (Scratch::new(), sample("locomo.json"));
-    let server = Server::start(&scratch);
+    let server = Server::start(&scratch, 4096);
     let model = format!("{}/v1#smol", server.origin);
     let rag = ["rag", "--data", &data, "--limit", "2", "--option", "max-tokens=24"];
     let with =

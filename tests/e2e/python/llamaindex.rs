@@ -18,6 +18,6 @@ fn it_finishes_a_conversation() {
     );
     assert_eq!(run["counts"]["failed"], 0, "{}", scratch.read_lines("out/predictions.jsonl")[0]);
     // Ten turns drawn by chance would hold 3% of the evidence.
-    let recall = run["totals"]["recall_at_10"]["value"].as_f64();
-    assert!(recall.unwrap() > 0.15, "{}", run["totals"]);
+    let recall = run["metrics"]["evidence_recall_at_10"].as_f64();
+    assert!(recall.unwrap() > 0.15, "{}", run["metrics"]);
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{built, native_python};
 use crate::support::{Outcome, Scratch, public_data, repository, sample};
 
-static COMPONENT: LazyLock<String> = LazyLock::new(|| {
+pub static COMPONENT: LazyLock<String> = LazyLock::new(|| {
     let scratch = Scratch::new();
     scratch.host(["new", "--lang", "python", "--template", "mem0", "mem0"]).succeeds();
     let component = built(&scratch, "mem0");
@@ -62,13 +62,4 @@ fn extraction_can_be_switched_off() {
     assert!(endpoint.requests().iter().all(|request| request.target.ends_with("/embeddings")));
     let predictions = scratch.read_lines("out/predictions.jsonl");
     assert!(predictions.iter().all(|prediction| prediction["cited_event_ids"][0].is_string()));
-}
-
-#[test]
-fn it_passes_the_audit() {
-    let (scratch, endpoint) = (Scratch::new(), Scripted::start(mem0::reply));
-    let model = endpoint.model("scripted");
-    let audit = ["audit", &COMPONENT, "--json", "--fresh-seed", "1"];
-    let audit = scratch.host([&audit[..], &["--model", &model, "--embedder", &model]].concat());
-    assert_eq!(audit.succeeds().json()["passed"], true);
 }

@@ -6,7 +6,7 @@ pub const FILE: &str = "host/xtask/src/test/selection.rs";
 
 /// How the names of the tests begin that need a test adapter, a tool or another language. A module
 /// in which several tests do is listed whole.
-const SLOW: [&str; 16] = [
+const SLOW: [&str; 17] = [
     "baselines::rebuilt_",
     "languages::",
     "leaderboard::",
@@ -23,6 +23,7 @@ const SLOW: [&str; 16] = [
     "runs::durability::",
     "runs::verify::",
     "sandbox::",
+    "systems::",
 ];
 
 /// The slow tests in `listing`, which is what a test program prints for `--list`.
