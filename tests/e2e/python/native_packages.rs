@@ -94,8 +94,10 @@ fn the_openai_client_works_with_no_arguments() {
 fn the_compilers_leave_no_folder_of_this_machine_in_the_component() {
     let component = fs::read(&*COMPONENT).unwrap();
     let text = String::from_utf8_lossy(&component);
-    assert!(text.contains("cargo/registry/src/"));
-    for folder in [env!("CARGO_TARGET_TMPDIR"), "/.cargo/", "/.tmp"] {
+    // componentize-py's own code names the home folder of its makers, but not this crate of Pydantic's.
+    let (before, _) = text.split_once("/speedate-").unwrap();
+    assert!(!before.rsplit_once("cargo/registry/").unwrap().0.ends_with('.'));
+    for folder in [env!("CARGO_TARGET_TMPDIR"), "/.tmp"] {
         assert!(!text.contains(folder), "{folder}");
     }
 }
