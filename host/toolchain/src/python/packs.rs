@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use wasm_encoder::{DataSection, Encode, Module, RawSection};
-use wasmparser::{DataKind, Parser, Payload};
+use wasmparser::{DataKind, ExportSectionReader, Parser, Payload};
 
 use super::componentizer::Componentizer;
 use super::sdk;
@@ -84,15 +84,14 @@ fn fill(module: &[u8], content: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn find_reader(component: &[u8]) -> Result<Range<usize>> {
+    let is_reader = |exports: &ExportSectionReader| {
+        exports.clone().into_iter().flatten().any(|one| one.name == "PyInit__longarc_packs")
+    };
     let mut module = 0..0;
     for payload in Parser::new(0).parse_all(component) {
         match payload? {
             Payload::ModuleSection { unchecked_range, .. } => module = unchecked_range,
-            Payload::ExportSection(exports) => {
-                if exports.into_iter().flatten().any(|one| one.name == "PyInit__longarc_packs") {
-                    return Ok(module);
-                }
-            }
+            Payload::ExportSection(exports) if is_reader(&exports) => return Ok(module),
             _ => {}
         }
     }
