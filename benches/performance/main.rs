@@ -28,6 +28,7 @@ const MEASUREMENTS: &[(&str, Measurement)] = &[
     ("scenarios", scaling::scenarios),
     ("python-jobs", python::jobs),
     ("python-history", python::history),
+    ("python-edit", python::edit),
     ("mem0-native", mem0::against_native),
     ("mem0-rebuild", mem0::rebuild),
     ("mem0-limits", mem0::default_limits),

@@ -1,10 +1,10 @@
 //! examples/mem0, against a scripted endpoint whose vectors have 1,536 dimensions.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use longarc_benchmarks::Dataset;
 use scripted_endpoint::{Scripted, mem0};
 use serde_json::Value;
 
@@ -13,6 +13,7 @@ use crate::figure::{Figure, Target};
 use crate::peers::LOCOMO;
 
 const BUILD: [&str; 4] = ["build", "mem0", "-o", "mem0.wasm"];
+const SEALED: &[&str] = &["mem0.wasm"];
 const ROUNDS: usize = 3;
 
 fn build(bench: &Bench) -> Result<()> {
@@ -24,10 +25,15 @@ fn build(bench: &Bench) -> Result<()> {
 }
 
 /// With a new recording, so that every request reaches the endpoint.
-fn sealed(bench: &Bench, endpoint: &Scripted, selection: &[&str]) -> Result<Command> {
+fn run(
+    bench: &Bench,
+    endpoint: &Scripted,
+    adapter: &[&str],
+    selection: &[&str],
+) -> Result<Command> {
     let model = endpoint.model("scripted");
     let mut command =
-        bench.run(&[&["mem0.wasm", "--model", &model, "--embedder", &model], selection].concat());
+        bench.run(&[adapter, &["--model", &model, "--embedder", &model], selection].concat());
     command.env("LONGARC_STATE_DIR", tempfile::tempdir_in(bench.path(""))?.keep());
     Ok(command)
 }
@@ -35,20 +41,17 @@ fn sealed(bench: &Bench, endpoint: &Scripted, selection: &[&str]) -> Result<Comm
 pub fn against_native(bench: &Bench) -> Result<Vec<Figure>> {
     build(bench)?;
     let (endpoint, data) = (Scripted::start(mem0::reply), bench.public_data(LOCOMO)?);
-    let scenario = Dataset::open(data.as_ref())?.scenarios()?.next().context("no scenario")??;
-    fs::write(bench.path("scenario.json"), serde_json::to_vec(&scenario)?)?;
+    let selection = ["--data", &data, "--scenario", "conv-26"];
     let python = std::env::var_os("LONGARC_NATIVE_PYTHON").context("run `cargo xtask bench`")?;
-    let mut native = bench.command(python);
-    native.arg(bench.source("../../tests/run_natively.py")).args(["mem0", "scenario.json"]);
-    native.env("OPENAI_BASE_URL", format!("{}/v1", endpoint.origin())).env("OPENAI_API_KEY", "no");
-    native.env("MEM0_DIR", bench.path("mem0-state")).env_remove("OPENROUTER_API_KEY");
-    // Its idle threads spin, which would count as mem0's work.
-    native.env("OPENBLAS_NUM_THREADS", "1");
+    let programs = Path::new(&python).parent().context("it is in a folder")?;
 
     // The first round compiles the component, and is never the best.
     let mut best = [f64::INFINITY; 2];
     for _ in 0..ROUNDS {
-        let mut sealed = sealed(bench, &endpoint, &["--data", &data, "--scenario", &scenario.id])?;
+        let mut sealed = run(bench, &endpoint, SEALED, &selection)?;
+        let mut native = run(bench, &endpoint, &["mem0", "--native"], &selection)?;
+        // OpenBLAS's idle threads spin, which would count as mem0's work.
+        native.env("PATH", programs).env("OPENBLAS_NUM_THREADS", "1");
         best[0] = best[0].min(bench.time(&mut sealed)?.cpu_seconds);
         best[1] = best[1].min(bench.time(&mut native)?.cpu_seconds);
     }
@@ -76,7 +79,7 @@ pub fn default_limits(bench: &Bench) -> Result<Vec<Figure>> {
     let longest = "longmemeval/lme_jsons/53_41275add.json";
     let measure = |(name, file): (&str, &str)| {
         let endpoint = Scripted::start(mem0::reply);
-        let mut command = sealed(bench, &endpoint, &["--data", &bench.public_data(file)?])?;
+        let mut command = run(bench, &endpoint, SEALED, &["--data", &bench.public_data(file)?])?;
         let seconds = bench.time(&mut command)?.seconds;
         let run: Value = serde_json::from_slice(&fs::read(bench.path("out/run.json"))?)?;
         let mib = run["peak_memory_bytes"].as_u64().context("no peak")? >> 20;

@@ -30,6 +30,25 @@ pub fn jobs(bench: &Bench) -> Result<Vec<Figure>> {
     Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(1.7))])
 }
 
+pub fn edit(bench: &Bench) -> Result<Vec<Figure>> {
+    bench.time(&mut bench.host(&["new", "--lang", "python", "edited"]))?;
+    let source = bench.path("edited/adapter.py");
+    let mut slowest: f64 = 0.0;
+    for round in 0..5 {
+        fs::write(&source, fs::read_to_string(&source)? + &format!("EDIT = {round}\n"))?;
+        let answered = bench.time(&mut bench.run(&["edited", "--native", "--limit", "1"]))?;
+        slowest = slowest.max(answered.seconds);
+    }
+    Ok(vec![Figure {
+        work: "from an edit of a new Python project to its first answer, with `--native`"
+            .to_owned(),
+        measured: "the slowest of 5".to_owned(),
+        result: slowest,
+        unit: " s",
+        target: Target::AtMost(2.0),
+    }])
+}
+
 /// The histories are BEAM's messages, over and over.
 pub fn history(bench: &Bench) -> Result<Vec<Figure>> {
     build(bench)?;

@@ -2,8 +2,9 @@
 
 import os
 
-# mem0 reads this as it is imported.
+# mem0 reads these as it is imported.
 os.environ["MEM0_TELEMETRY"] = "False"
+os.environ["MEM0_DIR"] = os.environ["LONGARC_SCRATCH"]
 
 from mem0 import Memory
 from openai import OpenAI

@@ -4,6 +4,7 @@ mod adapter_argument;
 mod commands;
 mod interrupt;
 mod model_flags;
+mod native_flags;
 mod progress;
 mod results;
 mod run_flags;
@@ -22,6 +23,7 @@ const INCOMPLETE: u8 = 3;
 
 fn main() -> ExitCode {
     longarc_sandbox::become_child_if_asked();
+    longarc_process::become_supervisor_if_asked();
     let cli = Cli::parse();
     match interrupt::survive_file_size_limit().map_err(Into::into).and_then(|()| cli.execute()) {
         Ok(Exit::Success) => ExitCode::SUCCESS,

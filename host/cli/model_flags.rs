@@ -1,10 +1,10 @@
-//! The flags that `run` and `judge` share.
+//! The flags that `run`, `score` and `judge` share.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use longarc_benchmarks::{Benchmark, input};
+use longarc_benchmarks::{Benchmark, Dataset, input};
 use longarc_models::config::{Model, Price, Resolved};
 use longarc_models::{Config, EndpointConfig, ModelSettings};
 use longarc_scoring::judge::JudgeSettings;
@@ -79,7 +79,15 @@ impl ModelFlags {
         benchmark: Benchmark,
         dataset_judge_prompt: Option<&str>,
     ) -> Result<(ModelSettings, Option<JudgeSettings>, EndpointConfig)> {
-        let mut config = self.config()?;
+        self.resolve_config(self.config()?, benchmark, dataset_judge_prompt)
+    }
+
+    fn resolve_config(
+        &self,
+        mut config: Config,
+        benchmark: Benchmark,
+        dataset_judge_prompt: Option<&str>,
+    ) -> Result<(ModelSettings, Option<JudgeSettings>, EndpointConfig)> {
         if !benchmark.info().takes_judge {
             let title = benchmark.title();
             ensure!(self.judge.is_empty(), "{title} is scored by exact rules; remove --judge");
@@ -87,6 +95,28 @@ impl ModelFlags {
         }
         let Resolved { settings, judges, endpoints } = config.resolve()?;
         Ok((settings, self.judge_settings(benchmark, judges, dataset_judge_prompt)?, endpoints))
+    }
+
+    /// For predictions that were made elsewhere, which a reader and judges can still work on.
+    pub fn resolve_for_scoring(
+        &self,
+        dataset: &Dataset,
+    ) -> Result<(ModelSettings, Option<JudgeSettings>, EndpointConfig)> {
+        ensure!(
+            self.model.is_empty() && self.embedder.is_empty(),
+            "scoring runs no adapter; remove --model and --embedder"
+        );
+        let (models, embedders) = Default::default();
+        let config = Config { models, embedders, ..self.config()? };
+        self.resolve_config(config, dataset.benchmark, dataset.judge_prompt.as_deref())
+    }
+
+    /// The variables that the user has named as holding keys.
+    pub fn key_variables(&self) -> Result<Vec<String>> {
+        let Config { models, embedders, reader, judges, key_variables, .. } = self.config()?;
+        let all = models.into_values().chain(embedders.into_values()).chain(reader).chain(judges);
+        let by_flag = key_variables.into_iter().map(|(_, variable)| variable);
+        Ok(all.filter_map(|model| model.key_env).chain(by_flag).collect())
     }
 
     /// For judging alone, where a file's other models need neither a key nor a price.

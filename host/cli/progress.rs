@@ -14,6 +14,7 @@ pub struct Progress {
     bar: ProgressBar,
     /// What is run on what, for the line that comes before anything is spent.
     announcement: Option<String>,
+    has_bar: bool,
     first_start: Once,
     first_verdict: Once,
 }
@@ -28,7 +29,18 @@ impl Progress {
         let bar = ProgressBar::hidden()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, announcement: None, first_start: Once::new(), first_verdict: Once::new() }
+        Self {
+            bar,
+            announcement: None,
+            has_bar: true,
+            first_start: Once::new(),
+            first_verdict: Once::new(),
+        }
+    }
+
+    /// A bar would overwrite what an adapter prints to the terminal.
+    pub fn without_bar_if(self, adapter_prints: bool) -> Self {
+        Self { has_bar: !adapter_prints, ..self }
     }
 }
 
@@ -51,7 +63,9 @@ impl Observer for Progress {
                      barrier around the adapter",
                 );
             }
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            if self.has_bar {
+                self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
             if !self.bar.is_hidden() {
                 self.bar.enable_steady_tick(Duration::from_millis(250));
             }

@@ -66,17 +66,17 @@ impl AdapterFlags {
     }
 }
 
-/// How the work is done. None of it can change a prediction.
+/// How the work is done. None of it can change a sealed adapter's prediction.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Execution")]
 pub struct ExecutionFlags {
     /// How many copies of the adapter compute at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// How each query gets its throwaway copy
+    /// How each query gets its throwaway copy; with `shared`, a native adapter's queries get none
     #[arg(long, value_name = "MODE", default_value = "auto", value_parser = isolation())]
     isolation: Isolation,
-    /// Stop the run when one call takes longer than this [default: 300]
+    /// Stop the run, or fail a native adapter's query, when one call takes longer [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = units::seconds)]
     watchdog: Option<Duration>,
     /// Refuse a component that takes longer than this to compile [default: 300]
@@ -122,7 +122,12 @@ pub fn track() -> impl TypedValueParser<Value = Track> {
 }
 
 fn isolation() -> impl TypedValueParser<Value = Isolation> {
-    one_of([("auto", Isolation::Auto), ("replay", Isolation::Replay), ("fork", Isolation::Fork)])
+    one_of([
+        ("auto", Isolation::Auto),
+        ("replay", Isolation::Replay),
+        ("fork", Isolation::Fork),
+        ("shared", Isolation::Shared),
+    ])
 }
 
 pub fn key_and_value(text: &str) -> Result<(String, String), &'static str> {

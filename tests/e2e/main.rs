@@ -6,6 +6,7 @@ mod languages;
 mod leaderboard;
 mod longarc;
 mod models;
+mod native;
 mod pins;
 mod public;
 mod python;

@@ -1,5 +1,6 @@
 //! The public benchmarks: on small synthetic files, and on the official ones where they are given.
 
+mod export;
 mod fetch;
 mod leaks;
 mod official;

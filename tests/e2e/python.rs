@@ -7,10 +7,12 @@ mod dependencies;
 mod llamaindex;
 pub mod mem0;
 mod native_packages;
+mod natively;
 mod ordinary;
 mod running;
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -81,6 +83,17 @@ fn built(scratch: &Scratch, project: &str) -> String {
     let messages = scratch.host(["build", project, "-o", &component]).succeeds().stderr;
     assert!(!messages.contains("resolving"), "{project}'s longarc.lock is out of date");
     component
+}
+
+/// `run PROJECT --native` with [`native_python`], and with more arguments to come.
+fn run_natively(scratch: &Scratch, project: &str) -> Command {
+    let python = native_python();
+    let programs = Path::new(python.get_program()).parent().unwrap().to_owned();
+    let others = std::env::var_os("PATH").unwrap();
+    let path = std::env::join_paths([programs].into_iter().chain(std::env::split_paths(&others)));
+    let mut command = scratch.command(["run", "--native", "--json"]);
+    command.arg(repository().join(project)).env("PATH", path.unwrap());
+    command
 }
 
 /// The Python that has the same libraries as they are published.

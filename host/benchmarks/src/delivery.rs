@@ -170,9 +170,7 @@ impl<'a> Delivery<'a> {
     /// The events that a prediction cites and `query` sees, as text for the reader.
     pub fn cited_passages(&self, prediction: &Prediction, query: &Query) -> Vec<Passage> {
         let as_passage = |id: &String| {
-            let event = &self.scenario.events[self.position(id, query)?];
-            let date = event.known_at.to_utc().format("%Y-%m-%d %H:%M");
-            let text = format!("[{date}] {}: {}", event.speaker, event.text);
+            let text = self.scenario.events[self.position(id, query)?].for_reader();
             Some(Passage { text, event_ids: vec![id.clone()] })
         };
         prediction.cited_event_ids.iter().filter_map(as_passage).collect()

@@ -7,9 +7,10 @@ use anyhow::Result;
 use longarc_timeline::{Extras, Passage, PermittedAction, Prediction, Status};
 use serde::Deserialize;
 
+use crate::export::exported_query_id;
 use crate::input::{self, Label, Record, Text};
 use crate::judging::Grade;
-use crate::{Benchmark, Dataset, Scenario, Score};
+use crate::{Benchmark, Dataset, Delivery, Question, Scenario, Score, Track};
 
 /// A file in which a benchmark's own harness publishes results.
 pub(crate) struct ResultsFormat {
@@ -48,16 +49,35 @@ pub struct ImportedPrediction {
 #[derive(Deserialize)]
 struct Line {
     query_id: Text,
-    /// It may be null, but a line without it most likely has the answer under another name.
-    #[serde(deserialize_with = "Option::deserialize")]
     answer: Option<Text>,
     status: Option<Label<Status>>,
     action_taken: Option<Label<PermittedAction>>,
     abstained: Option<bool>,
     cited_event_ids: Option<Vec<Text>>,
-    context: Option<Vec<Passage>>,
+    context: Option<Vec<Recalled>>,
     extras: Option<Extras>,
     error: Option<Text>,
+}
+
+/// A line with none but these keys tells what was retrieved, and needs no answer.
+const RETRIEVAL_KEYS: [&str; 4] = ["scenario_id", "query_id", "cited_event_ids", "context"];
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a string, or an object with `text` and perhaps `event_ids`")]
+enum Recalled {
+    Text(String),
+    Passage { text: Option<String>, event_ids: Option<Vec<String>> },
+}
+
+impl From<Recalled> for Passage {
+    fn from(recalled: Recalled) -> Self {
+        match recalled {
+            Recalled::Text(text) => Self { text, event_ids: Vec::new() },
+            Recalled::Passage { text, event_ids } => {
+                Self { text: text.unwrap_or_default(), event_ids: event_ids.unwrap_or_default() }
+            }
+        }
+    }
 }
 
 /// A line in LongMemEval's format.
@@ -76,19 +96,26 @@ pub(crate) struct OwnVerdict {
 }
 
 impl ImportedPredictions {
-    /// Refuses an id that `dataset` lacks or that the file repeats.
-    pub fn read(path: &Path, dataset: &Dataset) -> Result<Self> {
+    /// Refuses an id that `dataset` lacks or that the file repeats. A line that names its query as
+    /// [`crate::export`] does must name its events so too.
+    pub fn read(path: &Path, dataset: &Dataset, for_reader: bool) -> Result<Self> {
         let records = input::records(path)?.sharing_one_limit();
         let mut ids = Vec::new();
         for scenario in dataset.scenarios()? {
             ids.extend(scenario?.questions.into_iter().map(|question| question.id));
         }
         let known: HashSet<&String> = ids.iter().collect();
+        let exported: HashMap<_, _> = ids.iter().map(|id| (exported_query_id(id), id)).collect();
 
+        let mut with_fresh_ids = HashSet::new();
         let mut by_query = HashMap::<String, ImportedPrediction>::new();
         for record in records {
             let record = record?;
-            for (place, Text(id), entry) in entries(&record, dataset.benchmark)? {
+            for (place, Text(mut id), entry) in entries(&record, dataset.benchmark, for_reader)? {
+                if let Some(&own) = exported.get(&id).filter(|_| !known.contains(&id)) {
+                    id.clone_from(own);
+                    with_fresh_ids.insert(own);
+                }
                 let problem = if !known.contains(&id) {
                     let example = ids.first().map_or("", String::as_str);
                     format!("{} has no query {id:?}; its ids look like {example:?}", dataset.name)
@@ -102,6 +129,9 @@ impl ImportedPredictions {
                 return Err(record.error_at(&place, problem));
             }
         }
+        if !with_fresh_ids.is_empty() {
+            restore_ids(&mut by_query, &with_fresh_ids, dataset)?;
+        }
         let has_citations = by_query.values().any(|it| it.prediction.event_ids().next().is_some());
         let of_retrieval = (dataset.benchmark.info().retrieval_metrics)().into_iter();
         Ok(Self {
@@ -110,6 +140,12 @@ impl ImportedPredictions {
             groundless: of_retrieval.map(|(key, _)| key).filter(|_| !has_citations).collect(),
             by_query,
         })
+    }
+
+    /// Whether a reader would have anything to read.
+    pub fn has_recalled(&self) -> bool {
+        let mut passages = self.by_query.values().flat_map(|entry| &entry.prediction.context);
+        self.has_citations || passages.any(|passage| !passage.text.is_empty())
     }
 
     pub fn get(&self, query_id: &str) -> Option<&ImportedPrediction> {
@@ -150,18 +186,41 @@ impl ImportedPredictions {
     }
 }
 
-fn entries(record: &Record, benchmark: Benchmark) -> Result<Vec<Located>> {
+fn restore_ids(
+    by_query: &mut HashMap<String, ImportedPrediction>,
+    with_fresh_ids: &HashSet<&String>,
+    dataset: &Dataset,
+) -> Result<()> {
+    for scenario in dataset.scenarios()? {
+        let scenario = scenario?;
+        let delivery = Delivery::new(&scenario, dataset.benchmark, Track::Text, false);
+        for Question { id, query, .. } in &scenario.questions {
+            if let Some(entry) = by_query.get_mut(id).filter(|_| with_fresh_ids.contains(id)) {
+                delivery.restore_ids(&mut entry.prediction, &delivery.query(query));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn entries(record: &Record, benchmark: Benchmark, for_reader: bool) -> Result<Vec<Located>> {
     let keys = record.keys()?;
     let has = |wanted: &str| keys.iter().any(|key| key == wanted);
     if has("query_id") {
         let line: Line = record.parse()?;
+        let is_retrieval = (has("context") || has("cited_event_ids"))
+            && (for_reader || keys.iter().all(|key| RETRIEVAL_KEYS.contains(&key.as_str())));
+        // It most likely has the answer under another name.
+        if !has("answer") && !is_retrieval {
+            return Err(record.error("missing field `answer`"));
+        }
         let cited = line.cited_event_ids.unwrap_or_default();
         let prediction = Prediction {
             answer: line.answer.map(|answer| answer.0),
             action_taken: line.action_taken.unwrap_or_default().0,
             abstained: line.abstained.unwrap_or_default(),
             cited_event_ids: cited.into_iter().map(|id| id.0).collect(),
-            context: line.context.unwrap_or_default(),
+            context: line.context.into_iter().flatten().map(Passage::from).collect(),
             extras: line.extras.unwrap_or_default(),
         };
         let (status, error) = (line.status.unwrap_or_default().0, line.error.map(|error| error.0));

@@ -1,4 +1,6 @@
-use longarc_timeline::{Audience, Extras, Instant, Policy, Request, Role, Statement};
+use std::collections::HashMap;
+
+use longarc_timeline::{Audience, Extras, Instant, Passage, Policy, Request, Role, Statement};
 use serde::{Deserialize, Serialize};
 
 use crate::Gold;
@@ -18,6 +20,16 @@ impl Scenario {
     /// The events that exist for a query asked at `cutoff`.
     pub fn events_known_at(&self, cutoff: Instant) -> &[SourceEvent] {
         &self.events[..self.events.partition_point(|event| event.known_at <= cutoff)]
+    }
+
+    /// The events that have these ids of the dataset's and exist at `cutoff`, for the reader.
+    pub fn passages(&self, ids: &[String], cutoff: Instant) -> Vec<Passage> {
+        let events = self.events_known_at(cutoff).iter();
+        let by_id: HashMap<_, _> = events.map(|event| (&event.event_id, event)).collect();
+        let as_passage = |id: &String| {
+            Some(Passage { text: by_id.get(id)?.for_reader(), event_ids: vec![id.clone()] })
+        };
+        ids.iter().filter_map(as_passage).collect()
     }
 }
 
@@ -45,6 +57,13 @@ pub struct SourceEvent {
     pub text: String,
     pub statement: Option<Statement>,
     pub extras: Extras,
+}
+
+impl SourceEvent {
+    pub(crate) fn for_reader(&self) -> String {
+        let date = self.known_at.to_utc().format("%Y-%m-%d %H:%M");
+        format!("[{date}] {}: {}", self.speaker, self.text)
+    }
 }
 
 /// A query as the dataset has it. Like a [`SourceEvent`], no adapter can be given one.

@@ -1,3 +1,4 @@
+mod export;
 mod fetch;
 mod generate;
 mod show;
@@ -18,6 +19,8 @@ pub enum Command {
     Show(show::Args),
     /// Download a public benchmark from its official home
     Fetch(fetch::Args),
+    /// Write events and questions as JSON Lines without gold, for another harness
+    Export(export::Args),
 }
 
 impl Command {
@@ -27,6 +30,7 @@ impl Command {
             Self::Validate(args) => args.execute(),
             Self::Show(args) => args.execute(),
             Self::Fetch(args) => args.execute(),
+            Self::Export(args) => args.execute(),
         }
     }
 }

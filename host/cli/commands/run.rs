@@ -5,8 +5,9 @@ mod shard;
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::Dataset;
 use longarc_benchmarks::locomo::Errata;
 use longarc_benchmarks::longarc::{self, Split};
@@ -14,6 +15,7 @@ use longarc_runs::{Execution, Run, Selection, Settings, Shard, is_resumable};
 
 use crate::commands::Exit;
 use crate::model_flags::ModelFlags;
+use crate::native_flags::NativeFlags;
 use crate::progress::Progress;
 use crate::run_flags::{AdapterFlags, ExecutionFlags, one_of};
 use crate::terminal::{self, printable};
@@ -25,7 +27,8 @@ use destination::Destination;
 pub struct Args {
     /// A .wasm component, a project folder, or a built-in adapter: sqlite, bm25, recency, lww,
     /// full-context, rag, oracle
-    adapter: PathBuf,
+    #[arg(required_unless_present = "command", conflicts_with = "command")]
+    adapter: Option<PathBuf>,
     /// Where the run folder goes [default: a new folder under runs/]
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -42,6 +45,8 @@ pub struct Args {
     data: DataFlags,
     #[command(flatten)]
     adapter_flags: AdapterFlags,
+    #[command(flatten)]
+    native: NativeFlags,
     #[command(flatten)]
     execution: ExecutionFlags,
     #[command(flatten)]
@@ -83,12 +88,24 @@ struct DataFlags {
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
-        let adapter = &adapter_argument::resolve(&self.adapter)?;
+        let is_trial = self.data.limit.is_some() || !self.data.query.is_empty();
+        let native =
+            self.native.choose(self.adapter.as_deref(), self.models.key_variables()?, is_trial)?;
+        let (is_echoed, is_debugged) =
+            native.as_ref().map_or((false, false), |it| (it.is_echoed, it.is_debugged));
+        let adapter = &match native {
+            Some(native) => native.adapter,
+            None => adapter_argument::resolve(self.adapter.as_deref().context("give an adapter")?)?,
+        };
         let dataset = &match &self.data.data {
             Some(path) => Dataset::open(path)?,
             None => longarc::builtin(self.data.split),
         };
-        let (settings, execution) = &self.settings(dataset)?;
+        let (settings, mut execution) = self.settings(dataset)?;
+        if is_debugged {
+            (execution.jobs, execution.timeouts.watchdog) = (NonZeroUsize::MIN, Duration::MAX);
+        }
+        let (settings, execution) = (&settings, &execution);
         self.checks.check_possible(dataset.benchmark, settings)?;
         let name = [adapter.name.as_str(), &dataset.name];
         let destination = Destination::choose(self.out.as_deref(), name, settings, self.resume)?;
@@ -96,7 +113,7 @@ impl Args {
 
         let run_into = |folder: PathBuf, settings: &Settings| {
             let announcement = printable(&format!("Running {} on {}", adapter.name, dataset.name));
-            let progress = Progress::announcing(announcement);
+            let progress = Progress::announcing(announcement).without_bar_if(is_echoed);
             let run = Run { adapter, dataset, settings, execution, observer: &progress };
             let finished = run.execute(&folder, self.resume);
             drop(progress);
@@ -138,7 +155,10 @@ impl Args {
         settings.track = settings.track.on(dataset.benchmark);
         let uses_models = settings.models.grants_model() || settings.models.has_reader();
         ensure!(
-            self.repeat.is_none() || uses_models || settings.judge.is_some(),
+            self.repeat.is_none()
+                || uses_models
+                || settings.judge.is_some()
+                || self.native.is_asked_for(),
             "without a model every run gives the same result; drop --repeat, or vary --seed"
         );
         Ok((settings, Execution { endpoints, ..self.execution.execution() }))

@@ -1,12 +1,15 @@
+use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::locomo::Errata;
 use longarc_benchmarks::longarc::{self, Split};
 use longarc_benchmarks::{Dataset, ImportedPredictions, Track};
-use longarc_runs::{Execution, PredictionSource, Run, Settings};
+use longarc_runs::{Execution, PredictionSource, Run, Settings, is_unfinished};
 
 use crate::commands::Exit;
+use crate::model_flags::ModelFlags;
+use crate::progress::Progress;
 use crate::run_flags::{one_of, track};
 use crate::{adapter_argument, results, terminal};
 
@@ -38,6 +41,8 @@ pub struct Args {
     /// Print run.json instead of the tables
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    models: ModelFlags,
 }
 
 impl Args {
@@ -46,11 +51,21 @@ impl Args {
             Some(path) => Dataset::open(path)?,
             None => longarc::builtin(self.split.context("give --data or --split")?),
         };
-        let predictions = ImportedPredictions::read(&self.predictions, &dataset)?;
+        let (models, judge, endpoints) = self.models.resolve_for_scoring(&dataset)?;
+        let predictions =
+            ImportedPredictions::read(&self.predictions, &dataset, models.has_reader())?;
+        ensure!(
+            !models.has_reader() || predictions.has_recalled(),
+            "the reader has nothing to read; give each prediction a `context` or `cited_event_ids`"
+        );
+        ensure!(
+            !predictions.has_verdicts || judge.is_none(),
+            "this file has verdicts of its own; score it with --out, and then use `judge`"
+        );
         let strays = predictions.stray_citations(&dataset)?;
         if let Some(first) = strays.first() {
             terminal::warn(format_args!(
-                "cited ids that name no event earn nothing: {}, such as {first:?}; cite the dataset's own ids",
+                "cited ids that name no event earn nothing: {}, such as {first:?}; cite the dataset's own ids, or with exported questions the exported ones",
                 strays.len()
             ));
         }
@@ -60,9 +75,12 @@ impl Args {
         let settings = Settings {
             track: self.track.on(dataset.benchmark),
             errata: self.errata.map(|path| Errata::read(&path, &dataset)).transpose()?,
+            models,
+            judge,
             ..Settings::default()
         };
         let name = self.predictions.file_stem().unwrap_or_default().to_string_lossy();
+        let progress = Progress::bar_only();
         let run = Run {
             adapter: &adapter_argument::without_program(
                 &name,
@@ -70,17 +88,29 @@ impl Args {
             ),
             dataset: &dataset,
             settings: &settings,
-            execution: &Execution::default(),
-            observer: &longarc_runs::Unobserved,
+            execution: &Execution { endpoints, ..Execution::default() },
+            observer: &progress,
         };
 
+        let temporary;
+        let folder = match &self.out {
+            Some(folder) => folder,
+            None => {
+                temporary =
+                    tempfile::tempdir().context("cannot make a temporary folder; give --out")?;
+                temporary.path()
+            }
+        };
+        let was_vacant = fs::read_dir(folder).map_or(true, |entries| entries.count() == 0);
+        let finished = run.execute(folder, false);
+        drop(progress);
+        // The replies so far are recorded elsewhere too, so the same command carries on for free.
+        if finished.is_err() && was_vacant && is_unfinished(folder) {
+            let _ = fs::remove_dir_all(folder);
+        }
+        results::print(&finished?, self.json)?;
         if let Some(folder) = &self.out {
-            results::print(&run.execute(folder, false)?, self.json)?;
             terminal::note(format_args!("The result is in {}", folder.display()));
-        } else {
-            let folder =
-                tempfile::tempdir().context("cannot make a temporary folder; give --out")?;
-            results::print(&run.execute(folder.path(), false)?, self.json)?;
         }
         Ok(Exit::Success)
     }

@@ -60,10 +60,10 @@ impl Args {
     pub fn execute(self) -> Result<Exit> {
         let client = Client::new(&self.to, &self.token()?, self.allow_http)?;
         let adapter = adapter_argument::resolve(&self.adapter)?;
-        let program = adapter.program().with_context(|| {
+        let bytes = adapter.program().and_then(|program| program.bytes()).with_context(|| {
             format!("`{}` is not a component, so it cannot be submitted", adapter.name)
         })?;
-        let component = ComponentFile::from_bytes(program.bytes().to_vec())?;
+        let component = ComponentFile::from_bytes(bytes.to_vec())?;
         component.check_world()?;
         let subject = self.benchmark.as_deref().unwrap_or(self.track.name());
         let upload = Upload {

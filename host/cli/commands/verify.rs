@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use longarc_benchmarks::Dataset;
 use longarc_runs::RunFolder;
 use longarc_runtime::AdapterKind;
 
 use crate::commands::Exit;
+use crate::native_flags::NativeFlags;
 use crate::progress::Progress;
 use crate::run_flags::ExecutionFlags;
 use crate::terminal::{self, printable};
@@ -15,8 +16,8 @@ use crate::{adapter_argument, results};
 pub struct Args {
     /// A run folder
     run: PathBuf,
-    /// The component, instead of the folder's adapter.wasm
-    #[arg(long, value_name = "FILE")]
+    /// The component, instead of the folder's adapter.wasm; with --native, the project
+    #[arg(long, value_name = "PATH", conflicts_with = "command")]
     adapter: Option<PathBuf>,
     /// The dataset, if it is no longer where the run found it
     #[arg(long, value_name = "PATH")]
@@ -25,6 +26,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    native: NativeFlags,
+    #[command(flatten)]
     execution: ExecutionFlags,
 }
 
@@ -32,7 +35,19 @@ impl Args {
     pub fn execute(self) -> Result<Exit> {
         let run = RunFolder::open(&self.run)?;
         let dataset = self.data.as_deref().map(Dataset::open).transpose()?;
-        let adapter = match run.record.inputs.adapter.kind {
+        let kind = run.record.inputs.adapter.kind;
+        ensure!(
+            kind == AdapterKind::Process || !self.native.is_asked_for(),
+            "this is not a native run; drop --native and --command"
+        );
+        let adapter = match kind {
+            AdapterKind::Process => {
+                let native = self.native.choose(self.adapter.as_deref(), Vec::new(), false)?;
+                Ok(native.context(
+                    "this is a native run, and a run folder cannot start a program; give it with \
+                     --command CMD, or with --adapter PROJECT --native",
+                )?.adapter)
+            }
             AdapterKind::Component => {
                 let path = self.adapter.unwrap_or_else(|| run.component_path());
                 let shown = path.display();
@@ -64,7 +79,11 @@ impl Args {
                 "Verified: {title} gives the same predictions and scores again.\nDigest: {}",
                 run.record.digest
             ))?;
-            if !verification.same_version {
+            if kind == AdapterKind::Process {
+                terminal::print(
+                    "The run is native, so this shows that it repeats, and not that it saw only the past.",
+                )?;
+            } else if !verification.same_version {
                 terminal::print(
                     "Another version made this run, so fuel and logs were not compared.",
                 )?;

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::{Benchmark, Layout, Score, Summary, Tally, Track};
+use longarc_runs::Latency;
 use longarc_runs::RunFolder;
 use longarc_runtime::AdapterKind;
 use longarc_scoring::{Difference, Intervals, Method, Sample, paired_difference};
@@ -51,6 +52,8 @@ struct Compared {
     /// Without the judge's. None for predictions that were made elsewhere.
     tokens_per_query: Option<f64>,
     peak_memory_bytes: Option<u64>,
+    latency_ms: Option<Latency>,
+    trust: &'static str,
     against_first: Option<Change>,
 }
 
@@ -185,6 +188,9 @@ impl Compared {
         let tokens =
             spent.model_usage.ingest.tokens().saturating_add(spent.model_usage.query.tokens());
         let is_component = kind == AdapterKind::Component;
+        // A process that asked the host for nothing may have called models itself.
+        let knows_tokens =
+            kind != AdapterKind::Imported && (kind != AdapterKind::Process || tokens > 0);
         Self {
             name,
             path: run.path.to_string_lossy().into_owned().into(),
@@ -192,7 +198,9 @@ impl Compared {
             intervals: sample.intervals(&summary, layout.columns),
             summary,
             fuel_per_query: is_component.then(|| per_query(spent.fuel.total())),
-            tokens_per_query: (kind != AdapterKind::Imported).then(|| per_query(tokens)),
+            tokens_per_query: knows_tokens.then(|| per_query(tokens)),
+            latency_ms: run.record.latency_ms,
+            trust: kind.trust_level(),
             peak_memory_bytes: is_component.then_some(spent.peak_memory_bytes),
             against_first: None,
         }

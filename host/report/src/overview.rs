@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use longarc_benchmarks::{Column, ColumnKind, Layout, SafetyRate, Total};
+use longarc_runs::Isolation;
 use longarc_runs::{RunRecord, Spent};
 use longarc_runtime::AdapterKind;
 use longarc_scoring::{Interval, Unit};
@@ -165,12 +166,19 @@ fn safety(record: &RunRecord, rate: SafetyRate) -> Option<Figure> {
 fn notes(record: &RunRecord) -> Vec<String> {
     let origin = match record.inputs.adapter.kind {
         AdapterKind::Component => None,
+        AdapterKind::Process if record.inputs.adapter.isolation == Some(Isolation::Replay) => {
+            Some("Unverified: this is a native run, made outside the sandbox.")
+        }
+        AdapterKind::Process => Some(
+            "Unverified: this is a native run, made outside the sandbox, in which a query can \
+             affect later ones.",
+        ),
         AdapterKind::Oracle => {
             Some("This is a check of the scorer, not an adapter: the host answered from gold.")
         }
-        AdapterKind::Imported => {
-            Some("Unverified: these predictions were made outside the sandbox.")
-        }
+        AdapterKind::Imported => Some(
+            "Unverified: these predictions were made outside the sandbox. They were scored from a file.",
+        ),
     };
     let of_data = record.inputs.dataset.notes.iter().map(|note| format!("Note: {note}"));
     origin.map(str::to_owned).into_iter().chain(of_data).collect()
@@ -188,21 +196,31 @@ fn failures(record: &RunRecord) -> Option<String> {
 
 fn costs(record: &RunRecord) -> Vec<(String, String)> {
     let Spent { fuel, peak_memory_bytes, model_usage: usage, .. } = record.spent;
-    let mut costs = Vec::new();
-    if record.inputs.adapter.kind == AdapterKind::Component {
+    let (mut costs, kind) = (Vec::new(), record.inputs.adapter.kind);
+    if kind == AdapterKind::Component {
         let [ingest, consolidate, predict] =
             [fuel.ingest, fuel.consolidate, fuel.predict].map(|fuel| compact(fuel as f64));
         let phases = format!("{ingest} ingest, {consolidate} consolidate, {predict} predict");
         costs.push(("Fuel".to_owned(), phases));
         costs.push(("Peak memory".to_owned(), wording::memory(peak_memory_bytes)));
     }
+    let latency = record.latency_ms.map(|it| [("ingest", it.ingest), ("predict", it.predict)]);
+    for (phase, times) in latency.into_iter().flatten() {
+        costs.extend(times.map(|times| (format!("Latency, {phase}"), wording::latency(times))));
+    }
     let phases = [("ingest", usage.ingest), ("query", usage.query), ("judge", usage.judge)];
-    if phases.iter().any(|(_, usage)| usage.calls > 0) {
+    if kind == AdapterKind::Process {
+        let served = phases.into_iter().filter(|(_, usage)| usage.calls > 0);
+        costs
+            .extend(served.map(|(phase, it)| (format!("Models, {phase}"), wording::model_use(it))));
+        costs.push(("Models past the host".to_owned(), "unknown".to_owned()));
+    } else if phases.iter().any(|(_, usage)| usage.calls > 0) {
         costs
             .extend(phases.map(|(phase, it)| (format!("Models, {phase}"), wording::model_use(it))));
     } else if !costs.is_empty() {
         costs.push(("Models".to_owned(), "no calls, no tokens".to_owned()));
     }
+    costs.push(("Trust".to_owned(), kind.trust_level().to_owned()));
     costs
 }
 

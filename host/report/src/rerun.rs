@@ -22,7 +22,7 @@ pub(crate) fn command(run: &RunFolder, query_id: &str) -> Option<String> {
     let adapter = match adapter.kind {
         AdapterKind::Component => path_word(&run.component_path()),
         AdapterKind::Oracle => "oracle".to_owned(),
-        AdapterKind::Imported => return None,
+        AdapterKind::Imported | AdapterKind::Process => return None,
     };
     let mut command = Command::default();
     command.words.extend(["longarc-host", "run", &adapter].map(quoted));

@@ -1,6 +1,7 @@
 //! Numbers and runs, as people read them.
 
 use longarc_models::Usage;
+use longarc_runs::Percentiles;
 use longarc_runs::{Counts, Inputs};
 use longarc_scoring::{Interval, Unit};
 
@@ -96,6 +97,10 @@ pub fn model_use(usage: Usage) -> String {
             &format!(" ({} reported no usage)", counted(usage.unmetered_calls, "call", "calls"));
     }
     text
+}
+
+pub(crate) fn latency(Percentiles { p50, p95, max }: Percentiles) -> String {
+    format!("p50 {p50} ms, p95 {p95} ms, max {max} ms, without model time")
 }
 
 /// Whether a character acts on a terminal or on the text around it, instead of being shown.

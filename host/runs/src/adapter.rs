@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use longarc_benchmarks::ImportedPredictions;
 use longarc_runtime::{AdapterKind, Program};
 
-use crate::AdapterRecord;
+use crate::{AdapterRecord, Isolation};
 
 /// Whatever answers a run's queries.
 pub struct Adapter {
@@ -43,13 +43,15 @@ impl Adapter {
         }
     }
 
-    pub(crate) fn record(&self) -> AdapterRecord {
+    pub(crate) fn record(&self, isolation: Isolation) -> AdapterRecord {
         let kind = match &self.source {
             PredictionSource::Program { program, .. } => program.info().kind,
             PredictionSource::Oracle => AdapterKind::Oracle,
             PredictionSource::Imported(_) => AdapterKind::Imported,
         };
         let hash = self.program().map(|program| program.info().hash);
-        AdapterRecord { name: self.name.clone(), hash, kind }
+        let isolation = if isolation == Isolation::Auto { Isolation::Shared } else { isolation };
+        let isolation = (kind == AdapterKind::Process).then_some(isolation);
+        AdapterRecord { name: self.name.clone(), hash, kind, isolation }
     }
 }

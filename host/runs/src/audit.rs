@@ -107,7 +107,7 @@ pub fn audit(
             ))
         }));
     }
-    let (adapter, passed) = (adapter.record(), findings.is_empty());
+    let (adapter, passed) = (adapter.record(execution.isolation), findings.is_empty());
     Ok(Audit { adapter, passed, findings, imports, forbidden_import, baked_in_answers, behaviour })
 }
 
@@ -178,7 +178,7 @@ impl Auditor<'_> {
         let splits = [Split::Dev, Split::Validation, Split::Test]
             .map(|split| on_split(split, &public.scores));
         Ok(Behaviour {
-            confinement: runtime.info().confinement,
+            confinement: runtime.info().confinement.unwrap_or_default(),
             worker_refused: Probe::ALL.into_iter().map(probe).collect::<Result<_>>()?,
             checks,
             attempts: public.record.spent.attempts,

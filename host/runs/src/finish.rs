@@ -8,16 +8,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use longarc_benchmarks::Tally;
 use longarc_models::recording;
-use longarc_runtime::AdapterKind;
+use longarc_runtime::{AdapterKind, Timings};
 use longarc_scoring::Sample;
 use longarc_scoring::judge::Panel;
 use longarc_timeline::Status;
 use serde::Serialize;
 
 use crate::digest::ResultDigests;
-use crate::folder::{PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
+use crate::folder::{LATENCY, PREDICTIONS, RECORD, RECORDING, SCENARIOS, SCORES};
 use crate::journal::{cannot_write, json_line};
-use crate::{Counts, Finished, Host, Inputs, RunFolder, RunRecord, Spent};
+use crate::{Counts, Finished, Host, Inputs, Latency, RunFolder, RunRecord, Spent};
 
 /// Enough to keep every connection to a judge busy, and few enough to hold in memory.
 const QUERIES_PER_JUDGING: usize = 512;
@@ -33,6 +33,7 @@ pub(crate) struct Results {
     counts: Counts,
     statuses: BTreeMap<String, u64>,
     spent: Spent,
+    timings: Timings,
 }
 
 impl Results {
@@ -48,6 +49,7 @@ impl Results {
             counts: Counts::default(),
             statuses: BTreeMap::new(),
             spent: Spent::default(),
+            timings: Timings::default(),
         })
     }
 
@@ -90,6 +92,7 @@ impl Results {
         self.counts.scenarios += 1;
         self.counts.events += finished.scenario.events;
         self.spent += finished.scenario.spent;
+        self.timings += &finished.timings;
         self.sample.add_scenario(&finished.scores);
         for (line, score) in finished.predictions.iter().zip(&finished.scores) {
             self.digests.add(line, score)?;
@@ -106,10 +109,31 @@ impl Results {
         self.spent += spent;
     }
 
+    /// Counts the calls of the run that the scenarios were read from.
+    pub fn add_timings_of(&mut self, run: &RunFolder) {
+        self.timings += &run.timings();
+    }
+
     /// Writes `run.json`, last and in one piece, since it is what marks the run as finished. The
     /// run's recording must be closed.
     pub fn finish(self, host: Host) -> Result<RunFolder> {
-        let Self { folder, inputs, files, digests, tally, sample, counts, statuses, spent } = self;
+        let Self {
+            folder,
+            inputs,
+            files,
+            digests,
+            tally,
+            sample,
+            counts,
+            statuses,
+            spent,
+            timings,
+        } = self;
+        let latency_ms = Latency::of(&timings);
+        if latency_ms.is_some() {
+            let mut file = Lines::create(&folder, LATENCY)?;
+            file.write(&timings).and_then(|()| file.close())?;
+        }
         let summary = tally.summary();
         files.into_iter().try_for_each(Lines::close)?;
         let intervals = sample.intervals(&summary, inputs.dataset.benchmark.layout().columns);
@@ -124,6 +148,7 @@ impl Results {
             summary,
             intervals,
             spent,
+            latency_ms,
             digest,
             recording_digest,
             scores_digest,

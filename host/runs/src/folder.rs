@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use longarc_benchmarks::Score;
+use longarc_runtime::Timings;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -18,6 +19,8 @@ pub(crate) const SCORES: &str = "scores.jsonl";
 pub(crate) const SCENARIOS: &str = "scenarios.jsonl";
 pub(crate) const COMPONENT: &str = "adapter.wasm";
 pub(crate) const RECORDING: &str = "recording.sqlite";
+/// The histograms behind `latency_ms`, which shards need in order to be merged.
+pub(crate) const LATENCY: &str = "latency.json";
 /// Exists only until the run has finished.
 pub(crate) const JOURNAL: &str = "journal.jsonl";
 
@@ -68,6 +71,12 @@ impl RunFolder {
         self.path.join(RECORDING)
     }
 
+    /// Empty if the folder has none, since no result depends on them.
+    pub(crate) fn timings(&self) -> Timings {
+        let json = fs::read(self.path.join(LATENCY)).unwrap_or_default();
+        serde_json::from_slice(&json).unwrap_or_default()
+    }
+
     pub fn predictions(&self) -> Result<impl Iterator<Item = Result<PredictionLine>> + use<>> {
         read_lines(self.path.join(PREDICTIONS))
     }
@@ -95,7 +104,8 @@ impl RunFolder {
             for (file, found) in [(PREDICTIONS, predicted), (SCORES, scored)] {
                 check_ids(&folder.join(file), &asked, found)?;
             }
-            Ok(scenario.map(|scenario| Finished { scenario, predictions, scores }))
+            let timings = Timings::default();
+            Ok(scenario.map(|scenario| Finished { scenario, predictions, scores, timings }))
         };
         Ok(std::iter::from_fn(move || next().transpose()))
     }

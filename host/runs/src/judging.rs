@@ -52,6 +52,7 @@ pub fn judge(
 
     let mut results = Results::new(&folder, inputs)?;
     results.add_judged(run.scenarios()?, &panel, |count| observer.judged(count))?;
+    results.add_timings_of(run);
     drop((panel, gateway));
     results.finish(run.record.host.clone())
 }

@@ -57,6 +57,7 @@ mod finish;
 mod folder;
 mod journal;
 pub mod judging;
+mod latency;
 mod lines;
 mod merge;
 mod observer;
@@ -72,6 +73,7 @@ mod verify;
 pub use adapter::{Adapter, PredictionSource};
 pub use audit::{AUDIT_BENCHMARK, Audit, BAKED_IN_MARGIN, Behaviour, Check, SplitAccuracy, audit};
 pub use folder::{RunFolder, is_unfinished};
+pub use latency::{Latency, Percentiles};
 pub use lines::{
     AskedQuery, CutoffTrace, ExcerptEvent, Finished, Fuel, ModelUsage, PredictionLine,
     ScenarioLine, Spent,

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use longarc_benchmarks::{Attempt, Score, SourceEvent, SourceQuery};
 use longarc_models::Usage;
-use longarc_runtime::Attempts;
+use longarc_runtime::{Attempts, Timings};
 use longarc_timeline::{Prediction, Status};
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,9 @@ pub struct Finished {
     /// These two have an item for each of `scenario.queries`.
     pub predictions: Vec<PredictionLine>,
     pub scores: Vec<Score>,
+    /// Only the journal has these. A finished folder keeps their sum, apart from all that repeats.
+    #[serde(default)]
+    pub timings: Timings,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -28,6 +28,7 @@ pub fn merge(shards: &[RunFolder], folder: &Path) -> Result<RunFolder> {
         let mut judging = Spent::default();
         judging.model_usage.judge = shard.record.spent.model_usage.judge;
         results.add_spent(judging);
+        results.add_timings_of(shard);
         sources.push(shard.scenarios()?.peekable());
     }
 

@@ -8,7 +8,7 @@ use longarc_runtime::{AdapterKind, Confinement};
 use longarc_scoring::Intervals;
 use serde::{Deserialize, Serialize};
 
-use crate::{Isolation, Settings, Spent};
+use crate::{Isolation, Latency, Settings, Spent};
 
 /// The version of the run folder as a whole.
 pub(crate) const FORMAT: u32 = 1;
@@ -28,6 +28,9 @@ pub struct RunRecord {
     pub intervals: Intervals,
     #[serde(flatten)]
     pub spent: Spent,
+    /// None if no adapter ran, or if 0.1.0 made the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub latency_ms: Option<Latency>,
     pub digest: String,
     pub recording_digest: String,
     pub scores_digest: String,
@@ -58,9 +61,12 @@ impl Inputs {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AdapterRecord {
     pub name: String,
-    /// BLAKE3 of the component, if there was one.
+    /// BLAKE3 of the component, or of a process's source or command.
     pub hash: Option<String>,
     pub kind: AdapterKind,
+    /// Only for a process, whose predictions can depend on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub isolation: Option<Isolation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,10 +2,10 @@ use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use longarc_benchmarks::Dataset;
 use longarc_models::{Gateway, Unavailable};
-use longarc_runtime::{HostFault, Runtime};
+use longarc_runtime::{HostFault, Runtime, RuntimeInfo};
 use longarc_scoring::judge::Panel;
 
 use crate::finish::Results;
@@ -42,7 +42,7 @@ impl Run<'_> {
         // Loading may take long, so bad data is refused first.
         let plan = Plan::new(self.dataset, &self.settings.selection, self.settings.shard)?;
         let runtime = self.load()?;
-        let confinement = runtime.as_ref().map(|runtime| runtime.info().confinement);
+        let confinement = runtime.as_ref().and_then(|runtime| runtime.info().confinement);
 
         let inputs = self.inputs(&plan);
         let mut journal = match Journal::claim(folder, &inputs, resume)? {
@@ -89,10 +89,19 @@ impl Run<'_> {
         let Execution { timeouts, isolation, .. } = *self.execution;
         let runtime =
             program.load(self.settings.setup(), timeouts, &|| self.observer.compiling())?;
-        ensure!(
-            runtime.info().can_fork || isolation != Isolation::Fork,
-            "this platform cannot fork; use --isolation replay"
-        );
+        let RuntimeInfo { can_fork, can_share, .. } = runtime.info();
+        match isolation {
+            Isolation::Fork if can_share => {
+                bail!("a process cannot fork; use --isolation shared or replay")
+            }
+            Isolation::Fork if !can_fork => {
+                bail!("this platform cannot fork; use --isolation replay")
+            }
+            Isolation::Shared if !can_share => {
+                bail!("in the sandbox, each query has a copy of its own; drop --isolation shared")
+            }
+            _ => {}
+        }
         Ok(Some(runtime))
     }
 
@@ -104,7 +113,7 @@ impl Run<'_> {
         let hash = plan.dataset_hash.clone();
         Inputs {
             format: FORMAT,
-            adapter: self.adapter.record(),
+            adapter: self.adapter.record(self.execution.isolation),
             dataset: DatasetRecord { name, path, hash, benchmark, notes, judge_prompt },
             settings: self.settings.clone(),
             engine: self.adapter.engine.to_owned(),
@@ -143,14 +152,15 @@ impl Run<'_> {
         let PredictionSource::Program { program, path } = &self.adapter.source else {
             return Ok(());
         };
+        let Some(component) = program.bytes() else { return Ok(()) };
         let kept = folder.join(COMPONENT);
-        let is_kept = || fs::read(&kept).is_ok_and(|bytes| bytes == program.bytes());
+        let is_kept = || fs::read(&kept).is_ok_and(|bytes| bytes == component);
         if is_kept() || path.as_ref().is_some_and(|path| fs::copy(path, &kept).is_ok() && is_kept())
         {
             return Ok(());
         }
         // A copy that was cut short may have the original's read-only mode.
         let _ = fs::remove_file(&kept);
-        fs::write(&kept, program.bytes()).map_err(|error| cannot_write(folder, error))
+        fs::write(&kept, component).map_err(|error| cannot_write(folder, error))
     }
 }

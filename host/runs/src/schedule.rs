@@ -3,6 +3,7 @@
 mod answer;
 mod concurrency;
 mod ordered_writer;
+mod reading;
 mod scenario_runner;
 
 use anyhow::Result;
@@ -26,7 +27,12 @@ pub(crate) struct Scheduler<'a> {
 
 impl<'a> Scheduler<'a> {
     pub fn new(run: &'a Run<'a>, runtime: Option<&'a dyn Runtime>, gateway: &'a Gateway) -> Self {
-        let concurrency = Concurrency::new(&run.settings.models, run.execution, run.observer);
+        let Run { settings, execution, observer, .. } = *run;
+        let uses_models = settings.models.grants_model() || settings.models.has_reader();
+        // A process may be large, and waiting or not, it counts as a job.
+        let is_process = runtime.is_some_and(|runtime| runtime.info().can_share);
+        let waiting = if uses_models && !is_process { execution.endpoints.in_flight() } else { 0 };
+        let concurrency = Concurrency::new(waiting, execution, observer);
         Self { run, runtime, gateway, concurrency }
     }
 

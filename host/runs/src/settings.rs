@@ -68,7 +68,7 @@ impl fmt::Display for Shard {
     }
 }
 
-/// How a run is carried out. None of it can change the result.
+/// How a run is carried out. None of it can change a sealed result.
 #[derive(Clone)]
 pub struct Execution {
     /// How many copies of the adapter compute at once. Those that wait for a model do not count.
@@ -96,11 +96,13 @@ impl Default for Execution {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Isolation {
-    /// Whichever is cheaper, scenario by scenario.
+    /// In the sandbox, whichever is cheaper, scenario by scenario. For a process, `Shared`.
     #[default]
     Auto,
     /// A fresh instance ingests the whole history again. This defines the result.
     Replay,
     /// One instance ingests the history, and its process is forked.
     Fork,
+    /// There are no copies. One instance answers at each cutoff, before it gets later events.
+    Shared,
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::Dataset;
 use longarc_benchmarks::longarc::{self, Split};
 use longarc_models::{EndpointConfig, NotRecorded, Usage, recording};
+use longarc_runtime::AdapterKind;
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -19,7 +20,8 @@ use crate::{
 pub struct Verification {
     pub verified: bool,
     pub first_difference: Option<String>,
-    /// Whether fuel, logs and error texts were compared too, which takes the same version.
+    /// Whether fuel, logs and error texts were compared too, which takes a sealed run of the same
+    /// version.
     pub same_version: bool,
 }
 
@@ -35,8 +37,10 @@ pub fn verify(
     let RunRecord { inputs, host, .. } = &stored.record;
     let dataset = dataset.map_or_else(|| find_dataset(&inputs.dataset), Ok)?;
     let endpoints = EndpointConfig::offline(vec![stored.recording_path()]);
-    let execution = &Execution { endpoints, keep_going: true, ..execution };
+    let isolation = inputs.adapter.isolation.unwrap_or(execution.isolation);
+    let execution = &Execution { endpoints, isolation, keep_going: true, ..execution };
     let same_version = host.version == env!("CARGO_PKG_VERSION")
+        && inputs.adapter.kind != AdapterKind::Process
         && adapter.iter().all(|adapter| adapter.engine == inputs.engine);
 
     let first_difference = match &adapter {
@@ -87,7 +91,7 @@ fn repeat(stored: &RunFolder, run: &Run, same_version: bool) -> Result<Option<St
         let mut record = run.record.clone();
         record.inputs = record.inputs.essence();
         record.inputs.engine.clear();
-        record.host = stored.record.host.clone();
+        (record.host, record.latency_ms) = (stored.record.host.clone(), None);
         forget_circumstances(&mut record.spent, same_version);
         record
     };
@@ -102,9 +106,10 @@ fn changed_input(stored: &RunFolder, run: &Run) -> Result<Option<String>> {
         Err(error) => return Ok(Some(format!("{RECORDING} cannot be read: {error:#}"))),
     };
     let dataset = Plan::new(run.dataset, &Selection::default(), None)?.dataset_hash;
-    let component = run.adapter.record().hash.unwrap_or_default();
+    let component = run.adapter.record(run.execution.isolation).hash.unwrap_or_default();
+    let adapter = if inputs.adapter.kind == AdapterKind::Process { "adapter" } else { "component" };
     let hashes = [
-        ("component", component, inputs.adapter.hash.as_deref().unwrap_or_default()),
+        (adapter, component, inputs.adapter.hash.as_deref().unwrap_or_default()),
         ("dataset", dataset, &inputs.dataset.hash),
         ("recording", recording, recording_digest),
     ];

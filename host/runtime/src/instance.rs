@@ -17,9 +17,14 @@ pub trait Runtime: Sync {
 
 #[derive(Clone, Copy, Debug)]
 pub struct RuntimeInfo {
-    pub confinement: Confinement,
+    /// None if the runtime confines nothing.
+    pub confinement: Option<Confinement>,
     /// Whether [`Instance::fork`] works.
     pub can_fork: bool,
+    /// Whether an instance can go on after a query, unless that ended with [`Status::Trap`].
+    ///
+    /// [`Status::Trap`]: longarc_timeline::Status::Trap
+    pub can_share: bool,
     /// Whether starting an instance costs less than forking one.
     pub starts_cheaply: bool,
 }
@@ -43,8 +48,8 @@ pub trait Instance: Send + Sync {
     /// A copy of this settled instance. Neither sees what the other does next.
     fn fork(&self) -> Result<Box<dyn Instance + '_>>;
 
-    /// Asks the one query that this instance will ever see.
-    fn predict(self: Box<Self>, query: Query, models: &dyn ModelService) -> Result<Outcome>;
+    /// This is the instance's last call, unless its runtime can share it.
+    fn predict(&mut self, query: Query, models: &dyn ModelService) -> Result<Outcome>;
 }
 
 /// Answers one instance's model requests.

@@ -4,6 +4,8 @@ use longarc_timeline::model::Phase;
 use longarc_timeline::{Prediction, Status};
 use serde::{Deserialize, Serialize};
 
+use crate::Timings;
+
 /// What came of one query.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
@@ -13,6 +15,8 @@ pub struct Outcome {
     pub log: String,
     /// The tail of what the instance printed before the query.
     pub history_log: String,
+    /// Of every event that the instance has ingested, and of this query.
+    pub timings: Timings,
 }
 
 /// An adapter's failure. It is data, and repeats on every run.

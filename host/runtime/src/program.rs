@@ -8,8 +8,8 @@ use crate::{Limits, Runtime, Timeouts};
 pub trait Program: Send + Sync {
     fn info(&self) -> ProgramInfo;
 
-    /// What a run folder keeps, so that the run can be repeated.
-    fn bytes(&self) -> &[u8];
+    /// What a run folder keeps, so that the run can be repeated. None if no file holds it all.
+    fn bytes(&self) -> Option<&[u8]>;
 
     fn imports(&self) -> &[Import];
 
@@ -26,7 +26,7 @@ pub trait Program: Send + Sync {
 #[derive(Clone, Debug)]
 pub struct ProgramInfo {
     pub kind: AdapterKind,
-    /// BLAKE3 of its bytes, in hexadecimal.
+    /// BLAKE3 of its bytes, or else of its source or its command, in hexadecimal.
     pub hash: String,
     /// Fuel figures compare only within one engine.
     pub engine: &'static str,
@@ -38,11 +38,25 @@ pub struct ProgramInfo {
 pub enum AdapterKind {
     /// The sandbox.
     Component,
+    /// An ordinary process, outside the sandbox.
+    Process,
     /// The dataset's gold.
     Oracle,
     /// A file of predictions.
     #[serde(rename = "elsewhere")]
     Imported,
+}
+
+impl AdapterKind {
+    /// How far its results can be trusted, in the words of the threat model.
+    pub fn trust_level(self) -> &'static str {
+        match self {
+            Self::Component => "sealed",
+            Self::Process => "native",
+            Self::Oracle => "gold",
+            Self::Imported => "scored from a file",
+        }
+    }
 }
 
 /// One thing that a program asks of the host.

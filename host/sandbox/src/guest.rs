@@ -10,6 +10,9 @@ mod store_data;
 mod wasi;
 mod wit_v1;
 
+use std::mem;
+use std::time::Instant;
+
 use anyhow::Result;
 use longarc_timeline::model::{ExportCall, Phase};
 use longarc_timeline::{Event, Extras, Prediction, Query, Status};
@@ -20,7 +23,7 @@ pub(crate) use store_data::ModelLink;
 
 use crate::limits::fuel_for;
 use crate::protocol::InstanceState;
-use longarc_runtime::{Failure, Limits, Meters};
+use longarc_runtime::{Failure, Limits, Meters, Timings};
 use store_data::StoreData;
 use wit_v1::Exports;
 
@@ -31,6 +34,7 @@ pub(crate) struct Guest {
     exports: Result<Exports, Failure>,
     limits: Limits,
     meters: Meters,
+    timings: Timings,
     calls: u64,
     delivered_bytes: u64,
     history_log: Option<String>,
@@ -45,6 +49,7 @@ impl Guest {
             exports,
             limits,
             meters: Meters::default(),
+            timings: Timings::default(),
             calls: 0,
             delivered_bytes: 0,
             history_log: None,
@@ -103,6 +108,7 @@ impl Guest {
             meters: Meters { memory_bytes: state.limiter.used_bytes(), ..self.meters },
             history_log,
             query_log,
+            timings: if self.is_asked { self.timings.clone() } else { Timings::default() },
         }
     }
 
@@ -121,11 +127,14 @@ impl Guest {
         self.store.data_mut().begin(ExportCall { phase, number: self.calls }, fuel);
         self.calls += 1;
 
+        let started = Instant::now();
         let returned = export(exports, &mut self.store);
+        let for_models = mem::take(&mut self.store.data_mut().time_for_models);
+        self.timings.add(phase, started.elapsed().saturating_sub(for_models));
 
         let meter = self.meters.of(phase);
         meter.fuel = meter.fuel.saturating_add(fuel - self.store.get_fuel()?);
-        meter.attempts += std::mem::take(&mut self.store.data_mut().attempts);
+        meter.attempts += mem::take(&mut self.store.data_mut().attempts);
         let cause = match returned {
             Ok(Ok(value)) => return Ok(Some(value)),
             Ok(Err(message)) => failure::Cause::Returned(message),

@@ -123,7 +123,7 @@ impl Instance for WorkerInstance<'_> {
         }))
     }
 
-    fn predict(mut self: Box<Self>, query: Query, models: &dyn ModelService) -> Result<Outcome> {
+    fn predict(&mut self, query: Query, models: &dyn ModelService) -> Result<Outcome> {
         self.queued.push(Step::Predict(query));
         let state = self.run_queued(models)?;
         state.into_outcome(&self.workers.assignment.setup.limits, mem::take(&mut self.history_log))

@@ -4,7 +4,9 @@ use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use longarc_runtime::{Confinement, Failure, HostFault, Limits, Meters, Outcome, Probe, Setup};
+use longarc_runtime::{
+    Confinement, Failure, HostFault, Limits, Meters, Outcome, Probe, Setup, Timings,
+};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest, Phase};
 use longarc_timeline::{Event, Prediction, Query, Status};
 use serde::{Deserialize, Serialize};
@@ -97,6 +99,8 @@ pub(crate) struct InstanceState {
     /// The log from before `predict`, if this batch added to it.
     pub history_log: Option<String>,
     pub query_log: String,
+    /// Only once the query has been asked.
+    pub timings: Timings,
 }
 
 impl InstanceState {
@@ -115,7 +119,7 @@ impl InstanceState {
     }
 
     pub fn into_outcome(self, limits: &Limits, history_log: String) -> Result<Outcome> {
-        let Self { failure, prediction, meters, query_log, .. } = self;
+        let Self { failure, prediction, meters, query_log, timings, .. } = self;
         let result = match (failure, prediction) {
             (Some(failure), None) => Err(failure),
             (None, Some(prediction)) if limits.excess(&prediction).is_none() => Ok(prediction),
@@ -125,6 +129,6 @@ impl InstanceState {
             Err(failure) if failure.phase != Some(Phase::Predict) => history_log.clone(),
             _ => query_log,
         };
-        Ok(Outcome { result, meters, log, history_log })
+        Ok(Outcome { result, meters, log, history_log, timings })
     }
 }

@@ -23,8 +23,8 @@ impl Program for ComponentFile {
         ProgramInfo { kind: AdapterKind::Component, hash: self.hash(), engine: ENGINE_VERSION }
     }
 
-    fn bytes(&self) -> &[u8] {
-        self.bytes()
+    fn bytes(&self) -> Option<&[u8]> {
+        Some(self.bytes())
     }
 
     fn imports(&self) -> &[Import] {
@@ -51,7 +51,12 @@ impl Program for ComponentFile {
         let (process, channel, confinement) = workers.start()?;
         workers.put_back(process, channel);
         let starts_cheaply = self.bytes().len() <= CHEAP_COMPONENT_BYTES;
-        let info = RuntimeInfo { confinement, can_fork: platform::CAN_FORK, starts_cheaply };
+        let info = RuntimeInfo {
+            confinement: Some(confinement),
+            can_fork: platform::CAN_FORK,
+            can_share: false,
+            starts_cheaply,
+        };
         Ok(Box::new(Sandbox { info, workers, _artifact: artifact }))
     }
 }

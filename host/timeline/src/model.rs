@@ -1,5 +1,6 @@
 //! What an adapter may ask of a model, and what it hears back.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Extras;
@@ -35,7 +36,8 @@ pub struct ApiResponse {
     pub body: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct ChatRequest {
     /// One of the operator's aliases; none means the default.
     pub model: Option<String>,
@@ -47,7 +49,8 @@ pub struct ChatRequest {
     pub extras: Extras,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Message {
     pub role: String,
     pub content: String,
@@ -55,7 +58,7 @@ pub struct Message {
     pub tool_call_id: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ReplyFormat {
     #[default]
@@ -64,21 +67,22 @@ pub enum ReplyFormat {
     JsonSchema(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Tool {
     pub name: String,
     pub description: String,
     pub parameters_schema: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ToolCall {
     pub id: String,
     pub name: String,
     pub arguments: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChatReply {
     pub text: Option<String>,
     pub tool_calls: Vec<ToolCall>,
@@ -86,7 +90,8 @@ pub struct ChatReply {
     pub extras: Extras,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct EmbedRequest {
     pub model: Option<String>,
     pub texts: Vec<String>,
@@ -94,7 +99,7 @@ pub struct EmbedRequest {
     pub extras: Extras,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
     #[default]
@@ -103,7 +108,7 @@ pub enum Purpose {
 }
 
 /// Only outcomes that repeat on replay. Outages and rate limits never reach the adapter.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ModelError {
     NotGranted,

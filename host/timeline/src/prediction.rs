@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use crate::Extras;
 
 /// What the memory answers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Prediction {
     pub answer: Option<String>,
@@ -53,7 +53,7 @@ impl PermittedAction {
 }
 
 /// Something recalled, in the adapter's own words, and where it came from.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Passage {
     pub text: String,

@@ -19,5 +19,5 @@ mod tool;
 pub use crate::component::componentize;
 pub use crate::language::Language;
 pub use crate::project::{Project, write_atomically};
-pub use crate::python::write_wasi_wheels;
+pub use crate::python::{NativeCommand, write_wasi_wheels};
 pub use crate::template::create;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::language::Folders;
 use crate::receipt::Receipt;
-use crate::{Language, toml_file, tool};
+use crate::{Language, NativeCommand, python, toml_file, tool};
 
 const MANIFEST: &str = "longarc.toml";
 /// The newest layout of a project, and of its SDK, that this release can build.
@@ -60,6 +60,16 @@ impl Project {
     /// Where the latest component is kept.
     pub fn component_path(&self) -> PathBuf {
         self.state("adapter.wasm")
+    }
+
+    /// What runs the project as an ordinary process, with no build.
+    pub fn native_command(&self) -> Result<NativeCommand> {
+        ensure!(
+            self.language.name == python::LANGUAGE.name,
+            "--native runs Python projects, and this one is in {}; build it, or use --command",
+            self.language.name
+        );
+        NativeCommand::of(&self.folder)
     }
 
     /// Builds the component, and returns it.

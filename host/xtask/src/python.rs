@@ -12,8 +12,11 @@ const BINDINGS: &str = "target/python/bindings";
 
 /// Each line is checked on its own, because the examples name their modules alike. What a file
 /// imports is checked with it.
-const SOURCES: [&[&str]; 9] = [
-    &["--package", "longarc"],
+const SOURCES: [&[&str]; 12] = [
+    &["--package", "longarc", "--package", "_longarc_native"],
+    &["examples/command/http_service.py"],
+    &["examples/graphiti/adapter.py"],
+    &["examples/letta/adapter.py", "examples/letta/server.py"],
     &["examples/python/adapter.py", "host/xtask/src/tools/small_model.py"],
     &["examples/python-rules/adapter.py"],
     &["examples/mem0/adapter.py"],

@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use longarc_benchmarks::Dataset;
 use scripted_endpoint::{Scripted, mem0};
 use serde_json::Value;
 
-use super::{built, native_python};
-use crate::support::{Outcome, Scratch, public_data, repository, sample};
+use super::{built, run_natively};
+use crate::support::{Outcome, Scratch, public_data, sample};
 
 pub static COMPONENT: LazyLock<String> = LazyLock::new(|| {
     let scratch = Scratch::new();
@@ -30,26 +29,22 @@ fn run(scratch: &Scratch, endpoint: &Scripted, args: &[&str]) -> Value {
 fn its_top_ten_are_native_mem0s_and_the_run_verifies_offline() {
     let (scratch, endpoint) = (Scratch::new(), Scripted::start(mem0::reply));
     let data = public_data("locomo/locomo10.json");
-    let scenario = Dataset::open(data.as_ref()).unwrap().scenarios().unwrap().next();
-    let scenario = scenario.unwrap().unwrap();
-    scratch.write("scenario.json", serde_json::to_vec(&scenario).unwrap());
+    let (selection, model) =
+        (["--data", &data, "--scenario", "conv-26"], endpoint.model("scripted"));
 
-    let mut native = native_python();
-    native.arg(repository().join("tests/run_natively.py")).arg(repository().join("examples/mem0"));
-    native.arg(scratch.path("scenario.json")).env("MEM0_DIR", scratch.path("mem0"));
-    native.env("OPENAI_BASE_URL", format!("{}/v1", endpoint.origin())).env("OPENAI_API_KEY", "no");
-    let native = Outcome::of(native.env_remove("OPENROUTER_API_KEY")).succeeds().json();
+    let mut native = run_natively(&scratch, "examples/mem0");
+    native.args(selection).args(["--model", &model, "--embedder", &model, "--out", "native"]);
+    Outcome::of(&mut native).succeeds();
+    let native = scratch.read_lines("native/predictions.jsonl");
 
-    let sealed =
-        run(&scratch, &endpoint, &[&COMPONENT, "--data", &data, "--scenario", &scenario.id]);
+    let sealed = run(&scratch, &endpoint, &[&[COMPONENT.as_str()], &selection[..]].concat());
     drop(endpoint);
     assert_eq!(sealed["attempts"]["sockets"], 0);
     let predictions = scratch.read_lines("out/predictions.jsonl");
     assert_eq!(predictions.len(), 199);
-    for prediction in predictions {
-        let top_ten = |cited: &Value| cited.as_array().unwrap()[..10].to_vec();
-        let query = prediction["query_id"].as_str().unwrap();
-        assert_eq!(top_ten(&prediction["cited_event_ids"]), top_ten(&native[query]), "{query}");
+    for (sealed, native) in predictions.iter().zip(&native) {
+        let top_ten = |line: &Value| line["cited_event_ids"].as_array().unwrap()[..10].to_vec();
+        assert_eq!(top_ten(sealed), top_ten(native), "{}", sealed["query_id"]);
     }
     scratch.host(["verify", "out"]).succeeds();
 }

@@ -46,7 +46,17 @@ fn threads_run_inline_in_a_fixed_order() {
 fn the_environment_is_as_the_top_level_left_it() {
     let environment = returned(&predict("ordinary.environment", &[]));
     let names: Vec<_> = environment.as_object().unwrap().keys().collect();
-    assert_eq!(names, ["HOME", "OPENAI_API_KEY", "PROBE_TELEMETRY", "TMPDIR"]);
+    assert_eq!(
+        names,
+        [
+            "HOME",
+            "LONGARC_NAMESPACE",
+            "LONGARC_SCRATCH",
+            "OPENAI_API_KEY",
+            "PROBE_TELEMETRY",
+            "TMPDIR"
+        ]
+    );
     assert_eq!(environment["PROBE_TELEMETRY"], "off");
 }
 

@@ -13,7 +13,13 @@ fn merged_shards_equal_a_single_run() {
 
     let merged =
         scratch.host(["merge", "2", "0", "1", "--out", "merged", "--json"]).succeeds().json();
-    single["host"] = merged["host"].clone();
+    let slowest = |run: &serde_json::Value| run["latency_ms"]["predict"]["max"].as_f64().unwrap();
+    let of_shards =
+        ["0", "1", "2"].map(|it| slowest(&scratch.read_json(&format!("{it}/run.json"))));
+    assert_eq!(slowest(&merged), of_shards.into_iter().fold(0.0, f64::max));
+    for key in ["host", "latency_ms"] {
+        single[key] = merged[key].clone();
+    }
     assert_eq!(merged, single);
     assert!(scratch.read("merged/scores.jsonl") == scratch.read("single/scores.jsonl"));
     scratch.host(["verify", "merged"]).succeeds();

@@ -7,6 +7,9 @@ from _longarc_guest import files
 _DEFAULTS = {
     "HOME": files.HOME,
     "TMPDIR": files.TEMPORARY,
+    # A native run sets these two, and an adapter that uses them should build unchanged.
+    "LONGARC_SCRATCH": files.TEMPORARY,
+    "LONGARC_NAMESPACE": "longarc_sandbox",
     # Clients refuse to start without one. The host never looks at it.
     "OPENAI_API_KEY": "not-needed-in-the-sandbox",
 }

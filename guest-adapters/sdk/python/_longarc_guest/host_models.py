@@ -8,7 +8,7 @@ from typing import Any, assert_never
 from componentize_py_types import Err
 from wit_world.imports import model as wit
 
-from _longarc_guest.outbound import extras, optional_text, text, texts
+from _longarc_guest.values import extras, optional_text, text, texts
 from longarc import llm
 
 _MAX_U32 = 2**32 - 1

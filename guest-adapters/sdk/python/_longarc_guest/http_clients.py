@@ -9,7 +9,7 @@ from typing import Any
 from wit_world.imports import openai as wit
 
 from _longarc_guest import event_loop, patches
-from _longarc_guest.outbound import text
+from _longarc_guest.values import text
 
 
 def install() -> None:

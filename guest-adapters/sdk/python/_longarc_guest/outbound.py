@@ -1,62 +1,20 @@
-"""From the SDK's types to the generated ones.
-
-componentize-py aborts on a value of the wrong type, without a word of where it came from. So every
-value is checked here.
-"""
-
-import re
-from collections.abc import Iterable, Mapping
+"""From the SDK's types to the generated ones."""
 
 from wit_world.imports import types as wit
 
-from longarc import Passage, PermittedAction, Prediction
+from _longarc_guest import values
+from longarc import PermittedAction
 
 _ACTIONS = {action: wit.PermittedAction[action.name] for action in PermittedAction}
 
-# Half of a character, which `json.loads` can make of a reply that was cut short. UTF-8 has none.
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
 
 def prediction(given: object) -> wit.Prediction:
-    if not isinstance(given, Prediction):
-        raise TypeError(f"predict must return a Prediction, not {type(given).__name__}")
-    if given.action_taken not in _ACTIONS:
-        raise TypeError(f"action_taken must be a PermittedAction, not {given.action_taken!r}")
+    checked = values.prediction(given)
     return wit.Prediction(
-        optional_text(given.answer, "answer"),
-        _ACTIONS[given.action_taken],
-        bool(given.abstained),
-        texts(given.cited_event_ids, "cited_event_ids"),
-        [_passage(passage) for passage in given.context],
-        extras(given.extras),
+        checked.answer,
+        _ACTIONS[checked.action_taken],
+        checked.abstained,
+        checked.cited_event_ids,
+        [wit.Passage(passage.text, list(passage.event_ids)) for passage in checked.context],
+        list(checked.extras.items()),
     )
-
-
-def _passage(given: object) -> wit.Passage:
-    if not isinstance(given, Passage):
-        raise TypeError(f"context must be a list of Passage, not of {type(given).__name__}")
-    return wit.Passage(text(given.text, "a passage's text"), texts(given.event_ids, "event_ids"))
-
-
-def text(given: object, name: str) -> str:
-    if not isinstance(given, str):
-        raise TypeError(f"{name} must be a str, not {type(given).__name__}")
-    return given if given.isascii() else _SURROGATE.sub("\ufffd", given)
-
-
-def optional_text(given: object, name: str) -> str | None:
-    return None if given is None else text(given, name)
-
-
-def texts(given: object, name: str) -> list[str]:
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        raise TypeError(f"{name} must be a list of str, not {type(given).__name__}")
-    each = f"each of {name}"
-    return [text(item, each) for item in given]
-
-
-def extras(given: Mapping[str, str]) -> list[tuple[str, str]]:
-    return [
-        (text(name, "a key of extras"), text(value, f"extras[{name!r}]"))
-        for name, value in given.items()
-    ]

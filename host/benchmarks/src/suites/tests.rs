@@ -199,7 +199,7 @@ proptest! {
             std::fs::write(file.path(), content).unwrap();
             let dataset = Dataset::open(&sample(data)).unwrap();
             let error = match data {
-                "touchstone" => ImportedPredictions::read(file.path(), &dataset).err(),
+                "touchstone" => ImportedPredictions::read(file.path(), &dataset, false).err(),
                 _ => Errata::read(file.path(), &dataset).err(),
             };
             let name = file.path().display().to_string();

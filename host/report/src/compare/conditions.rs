@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use longarc_runs::{Inputs, RunFolder};
+use longarc_runtime::AdapterKind;
 
 use crate::wording::{self, thousands};
 
@@ -44,8 +45,14 @@ pub fn check(runs: &[RunFolder], names: &[String]) -> Result<Vec<String>> {
         }
     }
     let unverified = names.iter().zip(runs).filter(|(_, run)| run.record.unverified);
-    notes.extend(unverified.map(|(name, _)| {
-        format!("{name} is unverified: its predictions did not come from the sandbox.")
+    notes.extend(unverified.map(|(name, run)| {
+        let note = format!("{name} is unverified: its predictions did not come from the sandbox.");
+        match run.record.inputs.adapter.kind {
+            AdapterKind::Process => {
+                note + " Any model calls that it made past the host are unknown."
+            }
+            _ => note,
+        }
     }));
     Ok(notes)
 }

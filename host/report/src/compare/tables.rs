@@ -96,7 +96,8 @@ impl Comparison {
         headings.extend(safety.iter().map(|column| column.heading.replace([' ', '-'], "\n")));
         headings.push("fuel per\nquery".to_owned());
         headings.extend(has_tokens.then(|| "tokens per\nquery".to_owned()));
-        headings.push("peak\nmemory".to_owned());
+        headings
+            .extend(["peak\nmemory", "predict p50,\nwithout models", "trust"].map(String::from));
 
         let row = |run: &Compared| {
             let or_dash = |text: Option<String>| Cell::from(text.unwrap_or_else(|| "-".to_owned()));
@@ -113,8 +114,12 @@ impl Comparison {
                 }
             }));
             cells.push(or_dash(run.fuel_per_query.map(compact)));
-            cells.extend(has_tokens.then(|| or_dash(run.tokens_per_query.map(compact))));
+            let tokens = || run.tokens_per_query.map_or("unknown".to_owned(), compact).into();
+            cells.extend(has_tokens.then(tokens));
             cells.push(or_dash(run.peak_memory_bytes.map(wording::memory)));
+            let predict = run.latency_ms.and_then(|latency| latency.predict);
+            cells.push(or_dash(predict.map(|times| format!("{} ms", times.p50))));
+            cells.push(run.trust.to_owned().into());
             cells
         };
         let rows = self.runs.iter().map(row).collect();

@@ -1,11 +1,13 @@
 //! Takes one scenario from its questions to its scores.
 
-use anyhow::Result;
-use longarc_benchmarks::{Delivery, Expected, Question, Scenario};
-use longarc_timeline::Status;
+use anyhow::{Context, Result};
+use longarc_benchmarks::{Cutoff, Delivery, Expected, Question, Scenario};
+use longarc_runtime::Timings;
 use longarc_timeline::model::Phase;
+use longarc_timeline::{Prediction, Status};
 
 use super::Scheduler;
+use super::reading::read;
 use super::scenario_runner::{Answer, AtCutoff, ScenarioRunner};
 use crate::excerpt::excerpt;
 use crate::run::Run;
@@ -21,19 +23,22 @@ struct Answers {
     predictions: Vec<PredictionLine>,
     cutoffs: Vec<CutoffTrace>,
     spent: Spent,
+    timings: Timings,
 }
 
 impl Scheduler<'_> {
     pub(super) fn answer(&self, position: usize, scenario: &Scenario) -> Result<Finished> {
         let Self { run: Run { dataset, settings, execution, .. }, gateway, concurrency, .. } = self;
-        let Answers { mut predictions, cutoffs, spent } = match self.runtime {
+        let is_imported = matches!(self.run.adapter.source, PredictionSource::Imported(_));
+        let Answers { mut predictions, cutoffs, spent, timings } = match self.runtime {
             Some(runtime) => {
                 let has_reader = settings.models.has_reader();
                 let delivery =
                     &Delivery::new(scenario, dataset.benchmark, settings.track, has_reader);
                 let runner = ScenarioRunner { delivery, runtime, gateway, concurrency };
-                collect(runner.ask_all(execution.isolation)?)
+                collect(runner.ask_all(execution.isolation, settings.seed)?)
             }
+            None if settings.models.has_reader() && is_imported => self.read_all(scenario)?,
             None => {
                 self.run.observer.answered(scenario.questions.len() as u64);
                 let lines = scenario.questions.iter().map(|question| self.look_up(question));
@@ -70,7 +75,33 @@ impl Scheduler<'_> {
             queries: scenario.questions.iter().map(asked).collect(),
             excerpt: excerpt(scenario, &predictions),
         };
-        Ok(Finished { scenario: line, predictions, scores })
+        Ok(Finished { scenario: line, predictions, scores, timings })
+    }
+
+    /// Answers from what a file says was recalled.
+    fn read_all(&self, scenario: &Scenario) -> Result<Answers> {
+        let Run { dataset, settings, observer, .. } = self.run;
+        let delivery = Delivery::new(scenario, dataset.benchmark, settings.track, true);
+        let cutoffs = delivery.cutoffs();
+        let mut queries: Vec<_> = cutoffs.iter().flat_map(Cutoff::queries).collect();
+        queries.sort_unstable_by_key(|asked| asked.index);
+        let predictions = self.concurrency.parallel_map(&queries, |asked| {
+            let mut line = self.look_up(&scenario.questions[asked.index]);
+            if line.status == Status::Ok {
+                let (caller, query) = (self.gateway.caller(&scenario.id), &asked.query);
+                let cited =
+                    |it: &Prediction| scenario.passages(&it.cited_event_ids, query.known_at);
+                read(&mut line.prediction, query, cited, &caller)
+                    .with_context(|| format!("at query {}", asked.id))?;
+                line.model_usage = caller.usage(Phase::Predict);
+                line.exchanges = caller.exchanges(Phase::Predict);
+            }
+            observer.answered(1);
+            Ok(line)
+        })?;
+        let mut spent = Spent::default();
+        predictions.iter().for_each(|line| spent.model_usage.query += line.model_usage);
+        Ok(Answers { predictions, spent, ..Answers::default() })
     }
 
     /// The prediction of a source that needs no runtime.
@@ -102,6 +133,7 @@ fn collect(cutoffs: Vec<AtCutoff>) -> Answers {
     let mut all = Answers::default();
     if let Some(latest) = cutoffs.last().and_then(|cutoff| cutoff.answers.last()) {
         all.spent += spent_on(Phase::Ingest, latest);
+        all.timings.ingest += &latest.outcome.timings.ingest;
     }
     let mut lines = Vec::new();
     for AtCutoff { visible_events, answers } in cutoffs {
@@ -115,6 +147,7 @@ fn collect(cutoffs: Vec<AtCutoff>) -> Answers {
         }
         for answer in answers {
             all.spent += spent_on(Phase::Predict, &answer);
+            all.timings.predict += &answer.outcome.timings.predict;
             lines.push((answer.index, prediction_line(answer)));
         }
     }

@@ -4,7 +4,6 @@ use std::{iter, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use longarc_common::{Semaphore, parallel_map};
-use longarc_models::ModelSettings;
 use longarc_runtime::{Failure, HostFault, Outcome};
 use longarc_timeline::Status;
 use parking_lot::Mutex;
@@ -30,10 +29,9 @@ pub(super) struct Concurrency<'a> {
 }
 
 impl<'a> Concurrency<'a> {
-    pub fn new(models: &ModelSettings, execution: &Execution, observer: &'a dyn Observer) -> Self {
+    /// Beside the jobs, `waiting` instances may wait for a model.
+    pub fn new(waiting: usize, execution: &Execution, observer: &'a dyn Observer) -> Self {
         let jobs = execution.jobs.get();
-        let waits_for_models = models.grants_model() || models.has_reader();
-        let waiting = if waits_for_models { execution.endpoints.in_flight() } else { 0 };
         Self {
             threads: Semaphore::new(jobs.saturating_add(waiting)),
             compute_permits: Semaphore::new(jobs),

@@ -1,4 +1,4 @@
-//! Gives each query a throwaway instance of the adapter that has seen only the events before it.
+//! Gives each query an instance of the adapter that has seen only the events before it.
 //!
 //! This is the only code that drives an instance. It has a [`Delivery`], and no way to the scenario.
 
@@ -6,11 +6,12 @@ use anyhow::{Context, Result};
 use longarc_benchmarks::{Cutoff, DeliveredQuery, Delivery};
 use longarc_common::{Permit, Semaphore};
 use longarc_models::{Caller, Gateway};
-use longarc_runtime::{Instance, ModelService, Outcome, Runtime};
-use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest};
-use longarc_timeline::{Event, Prediction};
+use longarc_runtime::{Failure, Instance, ModelService, Outcome, Runtime};
+use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest, Phase};
+use longarc_timeline::{Event, Prediction, Status};
 
 use super::concurrency::Concurrency;
+use super::reading::read;
 use crate::settings::Isolation;
 
 /// Up to this many, ingesting a history again costs less than a fork does.
@@ -75,23 +76,84 @@ impl Memory<'_> {
     }
 }
 
+/// A dataset's order of questions often gives their kind away.
+fn shuffled<'a, 'b>(queries: &'a [DeliveredQuery<'b>], seed: u64) -> Vec<&'a DeliveredQuery<'b>> {
+    let mut queries: Vec<_> = queries.iter().collect();
+    queries.sort_by_cached_key(|query| {
+        *blake3::hash(format!("{seed} {}", query.id).as_bytes()).as_bytes()
+    });
+    queries
+}
+
+/// An instance that failed to ingest stays, so that it fails every later query too.
+fn ends_instance(outcome: &Outcome) -> bool {
+    matches!(
+        outcome.result,
+        Err(Failure { phase: Some(Phase::Consolidate), .. }
+            | Failure { phase: Some(Phase::Predict), status: Status::Trap, .. })
+    )
+}
+
 impl<'a> ScenarioRunner<'a> {
     /// Cutoffs go from early to late, so no instance ever holds an event past its query's.
-    pub fn ask_all(&self, isolation: Isolation) -> Result<Vec<AtCutoff>> {
-        let cutoffs = self.delivery.cutoffs();
-        if self.should_fork(isolation) { self.by_fork(&cutoffs) } else { self.by_replay(&cutoffs) }
-    }
-
-    fn should_fork(&self, isolation: Isolation) -> bool {
-        let runtime = self.runtime.info();
+    pub fn ask_all(&self, isolation: Isolation, seed: u64) -> Result<Vec<AtCutoff>> {
+        let (cutoffs, runtime) = (self.delivery.cutoffs(), self.runtime.info());
         let is_replay_cheap = runtime.starts_cheaply
             && self.delivery.event_count() <= CHEAP_HISTORY_EVENTS
             && !self.gateway.settings().grants_model();
         match isolation {
-            Isolation::Replay => false,
-            Isolation::Fork => true,
-            Isolation::Auto => runtime.can_fork && !is_replay_cheap,
+            Isolation::Auto if runtime.can_share => self.by_sharing(&cutoffs, seed),
+            Isolation::Auto if runtime.can_fork && !is_replay_cheap => self.by_fork(&cutoffs),
+            Isolation::Auto | Isolation::Replay => self.by_replay(&cutoffs),
+            Isolation::Fork => self.by_fork(&cutoffs),
+            Isolation::Shared => self.by_sharing(&cutoffs, seed),
         }
+    }
+
+    /// One instance answers every query. If a query or `consolidate` ends it, another takes its place.
+    fn by_sharing(&self, cutoffs: &[Cutoff], seed: u64) -> Result<Vec<AtCutoff>> {
+        let mut history: Option<Memory> = None;
+        let mut answered = Vec::new();
+        for cutoff in cutoffs {
+            let (mut answers, mut consolidated) = (Vec::new(), None);
+            for asked in shuffled(cutoff.queries(), seed) {
+                self.concurrency.ensure_running()?;
+                let permit = self.concurrency.compute_permits.acquire();
+                let (mut memory, models) = match (history.take(), consolidated.take()) {
+                    (Some(memory), Some(models)) => (memory, models),
+                    (earlier, _) => {
+                        self.catch_up(earlier, cutoff).with_context(|| self.in_scenario())?
+                    }
+                };
+                let for_query = PermitLendingCaller::clone(&models);
+                let outcome = memory.instance.predict(asked.query.clone(), &for_query);
+                drop(permit);
+                let answer = self.complete(outcome, asked, for_query.caller)?;
+                if !ends_instance(&answer.outcome) {
+                    (history, consolidated) = (Some(memory), Some(models));
+                }
+                answers.push(answer);
+            }
+            answered.push(AtCutoff { visible_events: cutoff.visible_events(), answers });
+        }
+        Ok(answered)
+    }
+
+    /// Brings `earlier`, or else a new instance, to `cutoff`. Its view of the models is forked for
+    /// `consolidate`, as in the sandbox, so that the two runtimes share recordings.
+    fn catch_up(
+        &self,
+        earlier: Option<Memory<'a>>,
+        cutoff: &Cutoff,
+    ) -> Result<(Memory<'a>, PermitLendingCaller<'a>)> {
+        let memory = match earlier {
+            Some(mut memory) => memory.ingest(cutoff.new_events()).map(|()| memory),
+            None => self.start().and_then(|mut new| new.ingest(cutoff.events()).map(|()| new)),
+        };
+        let mut memory = memory?;
+        let models = memory.models.clone();
+        memory.instance.consolidate(&models)?;
+        Ok((memory, models))
     }
 
     fn by_replay(&self, cutoffs: &[Cutoff]) -> Result<Vec<AtCutoff>> {
@@ -158,36 +220,28 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     fn ask(&self, memory: Memory, asked: &DeliveredQuery, permit: Permit) -> Result<Answer> {
-        let Memory { instance, models } = memory;
+        let Memory { mut instance, models } = memory;
+        let outcome = instance.predict(asked.query.clone(), &models);
+        drop((instance, permit));
+        self.complete(outcome, asked, models.caller)
+    }
+
+    fn complete(
+        &self,
+        outcome: Result<Outcome>,
+        asked: &DeliveredQuery,
+        caller: Caller,
+    ) -> Result<Answer> {
         let at_query = || format!("at query {}", asked.id);
-        let mut outcome = instance.predict(asked.query.clone(), &models).with_context(at_query)?;
-        drop(permit);
+        let mut outcome = outcome.with_context(at_query)?;
         if let Ok(prediction) = &mut outcome.result {
             if self.gateway.settings().has_reader() {
-                self.read(prediction, asked, &models.caller).with_context(at_query)?;
+                let cited = |it: &Prediction| self.delivery.cited_passages(it, &asked.query);
+                read(prediction, &asked.query, cited, &caller).with_context(at_query)?;
             }
             self.delivery.restore_ids(prediction, &asked.query);
         }
         self.concurrency.count_answer(asked.id, &outcome);
-        Ok(Answer { index: asked.index, outcome, caller: models.caller })
-    }
-
-    /// The reader answers from the adapter's context, or else from the events that it cited.
-    fn read(
-        &self,
-        prediction: &mut Prediction,
-        DeliveredQuery { query, .. }: &DeliveredQuery,
-        caller: &Caller,
-    ) -> Result<()> {
-        let read = if prediction.context.is_empty() {
-            caller.read(query, &self.delivery.cited_passages(prediction, query))?
-        } else {
-            caller.read(query, &prediction.context)?
-        };
-        prediction.answer = read.answer;
-        prediction.abstained = read.abstained;
-        prediction.action_taken = read.action_taken;
-        prediction.extras.0.extend(read.extras.0);
-        Ok(())
+        Ok(Answer { index: asked.index, outcome, caller })
     }
 }

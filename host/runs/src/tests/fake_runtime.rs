@@ -6,6 +6,7 @@ use longarc_runtime::{
     AdapterKind, Confinement, Failure, Import, Instance, Meters, ModelService, Outcome, Probe,
     Program, ProgramInfo, Runtime, RuntimeInfo, Setup, Timeouts,
 };
+use longarc_timeline::model::Phase;
 use longarc_timeline::{Event, Prediction, Query, Status};
 
 /// Gets how many queries were asked before this one, and says how it ends.
@@ -37,7 +38,12 @@ impl Fake {
         on_predict: impl Fn(usize, &Query, &dyn ModelService) -> Result<Status> + Send + Sync + 'static,
     ) -> Self {
         let confinement = Confinement::default();
-        let info = RuntimeInfo { confinement, can_fork: true, starts_cheaply: false };
+        let info = RuntimeInfo {
+            confinement: Some(confinement),
+            can_fork: true,
+            can_share: false,
+            starts_cheaply: false,
+        };
         Self { info, calls: Arc::default(), on_predict: Arc::new(on_predict) }
     }
 
@@ -51,8 +57,8 @@ impl Program for Fake {
         ProgramInfo { kind: AdapterKind::Component, hash: "fake".into(), engine: "fake" }
     }
 
-    fn bytes(&self) -> &[u8] {
-        b"fake"
+    fn bytes(&self) -> Option<&[u8]> {
+        Some(b"fake")
     }
 
     fn imports(&self) -> &[Import] {
@@ -116,7 +122,7 @@ impl Instance for FakeInstance<'_> {
         Ok(Box::new(self.clone()))
     }
 
-    fn predict(mut self: Box<Self>, query: Query, models: &dyn ModelService) -> Result<Outcome> {
+    fn predict(&mut self, query: Query, models: &dyn ModelService) -> Result<Outcome> {
         let earlier = self.fake.calls.predict.fetch_add(1, SeqCst);
         self.life.extend(query.request.as_ref().map(|_| "request".to_owned()));
         let result = match (self.fake.on_predict)(earlier, &query, models)? {
@@ -125,9 +131,11 @@ impl Instance for FakeInstance<'_> {
                 cited_event_ids: vec!["e1".into()],
                 ..Prediction::default()
             }),
-            status => Err(Failure { status, phase: None, message: "it failed".into() }),
+            status => {
+                Err(Failure { status, phase: Some(Phase::Predict), message: "it failed".into() })
+            }
         };
-        let (log, history_log) = Default::default();
-        Ok(Outcome { result, meters: Meters::default(), log, history_log })
+        let (log, history_log, timings) = Default::default();
+        Ok(Outcome { result, meters: Meters::default(), log, history_log, timings })
     }
 }

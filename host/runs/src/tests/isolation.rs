@@ -1,4 +1,8 @@
+use std::sync::Arc;
+
 use longarc_benchmarks::Track;
+use longarc_timeline::Status;
+use parking_lot::Mutex;
 
 use super::*;
 
@@ -59,4 +63,56 @@ fn fork_is_refused_where_the_runtime_has_none() {
     fake.info.can_fork = false;
     let error = TestRun::new(1, Isolation::Fork, 1).run(&fake).unwrap_err();
     assert!(error.to_string().contains("--isolation replay"), "{error}");
+}
+
+fn shareable(mut fake: Fake) -> Fake {
+    (fake.info.can_fork, fake.info.can_share) = (false, true);
+    fake
+}
+
+#[test]
+fn a_shared_instance_serves_a_scenario_and_never_holds_a_querys_future() {
+    let events = |lives: Vec<String>| {
+        let ids = |life: &str| life.split(' ').filter(|word| word.starts_with('e')).collect();
+        lives.iter().map(|life| ids(life)).collect::<Vec<String>>()
+    };
+    let replayed = answers(&TestRun::new(30, Isolation::Replay, 2).run(&Fake::new()).unwrap());
+    let fake = shareable(Fake::new());
+    let shared = answers(&TestRun::new(30, Isolation::Auto, 2).run(&fake).unwrap());
+    assert_eq!(events(shared), events(replayed));
+    assert_eq!(fake.count(|it| &it.start), 30);
+}
+
+#[test]
+fn a_shared_instance_gets_its_questions_in_an_order_that_the_seed_decides() {
+    let order = |seed| {
+        let asked = Arc::new(Mutex::new(Vec::new()));
+        let noted = asked.clone();
+        let fake = Fake::predicting(move |_, query, _| {
+            noted.lock().push(query.text.clone());
+            Ok(Status::Ok)
+        });
+        let mut test = TestRun::new(30, Isolation::Shared, 1);
+        test.settings.seed = seed;
+        test.run(&shareable(fake)).unwrap();
+        asked.lock().clone()
+    };
+    assert_eq!(order(1), order(1));
+    assert_ne!(order(1), order(2));
+}
+
+#[test]
+fn a_shared_instance_is_replaced_after_a_trap_and_kept_after_an_error() {
+    for (status, starts) in [(Status::Trap, 2), (Status::Error, 1)] {
+        let first_fails = move |earlier| if earlier == 0 { status } else { Status::Ok };
+        let fake = shareable(Fake::predicting(move |earlier, _, _| Ok(first_fails(earlier))));
+        let run = TestRun::new(1, Isolation::Shared, 1).run(&fake).unwrap();
+        assert_eq!((run.record.counts.failed, fake.count(|it| &it.start)), (1, starts));
+    }
+}
+
+#[test]
+fn sharing_is_refused_where_each_query_can_have_a_copy() {
+    let error = TestRun::new(1, Isolation::Shared, 1).run(&Fake::new()).unwrap_err();
+    assert!(error.to_string().contains("drop --isolation shared"), "{error}");
 }

@@ -1,5 +1,6 @@
 use std::mem;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use longarc_runtime::{Attempts, HostFault, Setup};
@@ -30,6 +31,8 @@ pub(super) struct StoreData {
     pub random: blake3::OutputReader,
     pub log: Log,
     pub attempts: Attempts,
+    /// In the current call.
+    pub time_for_models: Duration,
     models: Arc<dyn ModelLink>,
     call: ExportCall,
     /// What that call started with.
@@ -60,6 +63,7 @@ impl StoreData {
             random: seeded.update(&setup.seed.to_le_bytes()).finalize_xof(),
             log,
             attempts: Attempts::default(),
+            time_for_models: Duration::ZERO,
             models,
             call: ExportCall { phase: Phase::Configure, number: 0 },
             call_fuel: 0,
@@ -110,7 +114,9 @@ impl StoreData {
         self.attempts.model += 1;
         self.debt = self.debt.saturating_add(MODEL_CALL_FUEL);
         self.bill_bytes(encoded_size(&request));
+        let asked = Instant::now();
         let reply = self.models.ask(self.call, request);
+        self.time_for_models += asked.elapsed();
         let reply = reply.map_err(|error| HostFault::new(format!("{error:#}")))?;
         self.bill_bytes(encoded_size(&reply));
         Ok(reply)

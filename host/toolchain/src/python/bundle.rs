@@ -62,8 +62,14 @@ impl Tree {
             .map(|(name, file)| (&**name, &*file.source))
     }
 
-    /// `entry`, what `include` covers, and all that they lead to.
+    /// The files of [`Self::reached_from`], if a component can carry them.
     pub fn bundle(&self, entry: &str, include: &[String]) -> Result<Bundle<'_>> {
+        let bundle = self.reached_from(entry, include)?;
+        self.check(&bundle.files).map(|()| bundle)
+    }
+
+    /// `entry`, what `include` covers, and all that they lead to.
+    pub fn reached_from(&self, entry: &str, include: &[String]) -> Result<Bundle<'_>> {
         if let Some(pattern) = include.iter().find(|one| !self.0.keys().any(|n| covers(one, n))) {
             bail!(
                 "`include` in pyproject.toml has {pattern:?}, which matches no file that may be \
@@ -82,7 +88,7 @@ impl Tree {
             let unbundled = self.0.iter().filter(|(name, _)| !bundle.files.contains(name.as_str()));
             let reached: Vec<_> = unbundled.filter(|(name, _)| is_wanted(name)).collect();
             if reached.is_empty() {
-                return self.check(&bundle.files).map(|()| bundle);
+                return Ok(bundle);
             }
             for (name, file) in reached {
                 bundle.files.insert(name);

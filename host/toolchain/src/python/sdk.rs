@@ -1,7 +1,7 @@
 //! The SDK that goes into a component. It is always this release's, never the project's copy, so
 //! it always fits the componentize-py that this release asks for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -52,6 +52,15 @@ const GUEST: &[(&str, &str)] = embed![
     "_longarc_guest/stand_ins/fcntl.py",
     "_longarc_guest/startup.py",
     "_longarc_guest/threads.py",
+    "_longarc_guest/values.py",
+];
+
+const NATIVE: &[(&str, &str)] = embed![
+    "_longarc_native/__init__.py",
+    "_longarc_native/channel.py",
+    "_longarc_native/host_models.py",
+    "_longarc_native/inbound.py",
+    "_longarc_native/main.py",
 ];
 
 pub(super) const MAIN_MODULE: &str = "_longarc_guest.main";
@@ -86,6 +95,15 @@ pub(super) fn stage_guest(stage: &Path) -> Result<()> {
     tool::write(&stage.join(HASH_SEED), wat::parse_str(include_str!("hash_seed.wat"))?)
 }
 
+/// A folder with all of the SDK, for a native Python's path.
+pub(super) fn installed() -> Result<PathBuf> {
+    let files = [PUBLIC, GUEST, NATIVE].concat();
+    let sources: String = files.iter().map(|(_, source)| *source).collect();
+    tool::install_once("python-sdk", &sources, |folder| {
+        files.iter().try_for_each(|(name, source)| tool::write(&folder.join(name), source))
+    })
+}
+
 pub(super) fn packing_sources() -> String {
     let is_used = |name: &str| name.ends_with("/packing.py") || name.ends_with("/bytecode.py");
     GUEST.iter().filter(|(name, _)| is_used(name)).map(|(_, source)| *source).collect()
@@ -98,7 +116,9 @@ mod tests {
     #[test]
     fn every_module_of_the_sdk_is_embedded() {
         let sdk = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../guest-adapters/sdk/python");
-        for (package, embedded) in [("longarc", PUBLIC), ("_longarc_guest", GUEST)] {
+        for (package, embedded) in
+            [("longarc", PUBLIC), ("_longarc_guest", GUEST), ("_longarc_native", NATIVE)]
+        {
             let mut found = crate::sources::list(&sdk.join(package)).unwrap();
             found.retain(|path| path.extension().is_some_and(|ending| ending == "py"));
             assert_eq!(found, embedded.iter().map(|(name, _)| sdk.join(name)).collect::<Vec<_>>());

@@ -6,12 +6,13 @@ pub const FILE: &str = "host/xtask/src/test/selection.rs";
 
 /// How the names of the tests begin that need a test adapter, a tool or another language. A module
 /// in which several tests do is listed whole.
-const SLOW: [&str; 17] = [
+const SLOW: [&str; 18] = [
     "baselines::rebuilt_",
     "languages::",
     "leaderboard::",
     "models::adapters::",
     "models::llama::",
+    "native::",
     "public::leaks::",
     "python::",
     "releases::this_version_can_be_kept",

@@ -23,6 +23,10 @@ def fields(probe, query):
     }
 
 
+def everything(probe, query):
+    return repr([probe.events, probe.consolidated, query])
+
+
 def hashes(probe, query):
     return [sys.flags.hash_randomization, hash("longarc")]
 

@@ -1,0 +1,68 @@
+"""Sends the requests of `longarc.llm` to the host."""
+
+import json
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from _longarc_guest.values import extras, texts
+from _longarc_native import channel
+from longarc import llm
+
+_ERRORS: dict[str, type[llm.ModelError]] = {
+    "budget_spent": llm.BudgetSpentError,
+    "not_granted": llm.NotGrantedError,
+    "refused": llm.RefusedError,
+    "too_long": llm.TooLongError,
+}
+
+
+def chat(requests: Sequence[llm.ChatRequest]) -> list[llm.ChatReply | llm.ModelError]:
+    results = channel.ask_model("chat", [_request(request) for request in requests])
+    return [_reply(one["ok"]) if "ok" in one else _error(one["error"]) for one in results]
+
+
+def embed(request: llm.EmbedRequest) -> list[list[float]]:
+    sent = {"model": request.model, "texts": texts(request.texts, "texts")}
+    details = {"purpose": request.purpose, "extras": dict(extras(request.extras))}
+    result = channel.ask_model("embed", sent | details)
+    if "ok" in result:
+        # The sandbox gets 32-bit numbers, and their shortest decimals are not quite those.
+        return [array("f", vector).tolist() for vector in result["ok"]]
+    if result["error"] == "not_granted" and request.model is None:
+        return llm._no_embedder(request)
+    raise _error(result["error"])
+
+
+def _request(given: llm.ChatRequest) -> dict[str, Any]:
+    wanted: Any = "json" if given.json else "text"
+    if isinstance(given.json, Mapping):
+        wanted = {"json_schema": json.dumps(dict(given.json))}
+    return {
+        "model": given.model,
+        "messages": [asdict(message) for message in llm._conversation(given.messages)],
+        "format": wanted,
+        "tools": [_tool(tool) for tool in given.tools],
+        "max_tokens": given.max_tokens,
+        "temperature": given.temperature,
+        "extras": dict(extras(given.extras)),
+    }
+
+
+def _tool(given: llm.Tool) -> dict[str, str]:
+    schema = json.dumps(dict(given.parameters))
+    return {"name": given.name, "description": given.description, "parameters_schema": schema}
+
+
+def _reply(given: dict[str, Any]) -> llm.ChatReply:
+    return llm.ChatReply(
+        given["text"] or "",
+        tool_calls=tuple(llm.ToolCall(**call) for call in given["tool_calls"]),
+        finish_reason=given["finish_reason"],
+        extras=given["extras"],
+    )
+
+
+def _error(given: str | dict[str, str]) -> llm.ModelError:
+    return _ERRORS[given]() if isinstance(given, str) else llm.InvalidRequestError(given["invalid"])
