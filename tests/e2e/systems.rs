@@ -1,11 +1,53 @@
 //! Each of these takes several minutes, so only `cargo xtask systems` runs them.
 
-use scripted_endpoint::{Scripted, mem0};
+use std::path::Path;
+use std::process::Command;
+
+use scripted_endpoint::{Request, Response, Scripted, graphiti, mem0};
 use serde_json::json;
 
 use crate::models::llama::Server;
 use crate::python::mem0::COMPONENT;
-use crate::support::Scratch;
+use crate::support::{Outcome, Scratch, public_data, repository};
+
+/// Runs a system on LoCoMo's first conversation, with the one command of its README.
+fn finishes_a_conversation(system: &str, script: fn(&Request) -> Response) {
+    let (scratch, endpoint) = (Scratch::new(), Scripted::start(script));
+    let host = Path::new(env!("CARGO_BIN_EXE_longarc-host")).parent().unwrap();
+    let (data, model) = (public_data("locomo/locomo10.json"), endpoint.model("scripted"));
+    let mut start = Command::new(repository().join("examples/native.sh"));
+    start.args([system, "--data", &data, "--scenario", "conv-26", "--json"]);
+    start.args(["--model", &model, "--embedder", &model, "--out"]).arg(scratch.path("out"));
+    start.env("PATH", format!("{}:{}", host.display(), std::env::var("PATH").unwrap()));
+    let run = Outcome::of(start.env("LONGARC_STATE_DIR", scratch.path("state"))).succeeds().json();
+
+    println!("{system}: {} s, latency {}", run["host"]["seconds"], run["latency_ms"]);
+    let first = &scratch.read_lines("out/predictions.jsonl")[0];
+    assert_eq!([&run["counts"]["queries"], &run["counts"]["failed"]], [199, 0], "{first}");
+    // By chance, it would be 0.024.
+    assert!(run["metrics"]["evidence_recall_at_10"].as_f64().unwrap() > 0.08, "{}", run["metrics"]);
+    assert!(run["model_usage"]["ingest"]["calls"].as_u64().unwrap() >= 419);
+    let report = scratch.read("out/report.html");
+    assert!(report.contains("Latency, ingest") && report.contains("Latency, predict"));
+}
+
+#[test]
+#[ignore = "run `cargo xtask systems`"]
+fn mem0_finishes_a_conversation_natively() {
+    finishes_a_conversation("mem0", mem0::reply);
+}
+
+#[test]
+#[ignore = "run `cargo xtask systems`"]
+fn graphiti_finishes_a_conversation_natively() {
+    finishes_a_conversation("graphiti", graphiti::reply);
+}
+
+#[test]
+#[ignore = "run `cargo xtask systems`"]
+fn letta_finishes_a_conversation_natively() {
+    finishes_a_conversation("letta", mem0::reply);
+}
 
 #[test]
 #[ignore = "run `cargo xtask systems`"]

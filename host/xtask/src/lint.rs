@@ -11,8 +11,9 @@ use crate::{guest_workspace, guests, languages, python, repository};
 
 pub const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 6] = [
     ".ci/run",
+    "examples/native.sh",
     "host/xtask/stand-ins/no-compiler",
     "host/xtask/stand-ins/refuse",
     "tests/install.sh",

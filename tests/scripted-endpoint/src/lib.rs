@@ -1,5 +1,6 @@
 //! An OpenAI-compatible endpoint on loopback that does what a script says.
 
+pub mod graphiti;
 pub mod mem0;
 
 use std::collections::BTreeMap;
