@@ -60,8 +60,13 @@ until [ "$(sinfo --noheader --format=%t 2>/dev/null)" = idle ]; do
     sleep 1
 done
 
-timeout 300 sbatch --wait --array=1-3 "$repository/examples/slurm.sh" shards bm25 --split test ||
-    { cat ./*.log slurm-*.out; exit 1; }
+submit() {
+    timeout 300 sbatch --wait --array="$1" "$repository/examples/slurm.sh" shards bm25 --split test ||
+        { cat ./*.log slurm-*.out; exit 1; }
+}
+submit 1-3
+rm -r shards/3
+submit 3
 merged=$(longarc-host merge shards/* --out merged | grep '^Digest')
 single=$(longarc-host run bm25 --split test --out single | grep '^Digest')
 [ "$merged" = "$single" ] || { echo "merged $merged, single $single"; exit 1; }

@@ -12,6 +12,7 @@ mod hypotheses;
 mod judge;
 mod merge;
 mod new;
+mod recording;
 mod run;
 mod score;
 mod serve;
@@ -44,7 +45,7 @@ enum Command {
     /// Join the shards of a run
     Merge(merge::Args),
     /// Score predictions that were made elsewhere
-    Score(score::Args),
+    Score(Box<score::Args>),
     /// Grade a finished run's answers with a model
     Judge(Box<judge::Args>),
     /// Write a run's answers in a benchmark's official format
@@ -52,6 +53,9 @@ enum Command {
     /// Generate, check, read or download datasets
     #[command(subcommand)]
     Dataset(dataset::Command),
+    /// Show or trim the per-user recording of model replies
+    #[command(subcommand)]
+    Recording(recording::Command),
     /// Start an adapter project
     New(new::Args),
     /// Build an adapter project into a component
@@ -88,6 +92,7 @@ impl Cli {
             Command::Judge(args) => args.execute(),
             Command::Hypotheses(args) => args.execute(),
             Command::Dataset(command) => command.execute(),
+            Command::Recording(command) => command.execute(),
             Command::New(args) => args.execute(),
             Command::Build(args) => args.execute(),
             Command::Serve(args) => args.execute(),

@@ -26,6 +26,9 @@ pub struct ModelFlags {
     /// How much of what was recalled the reader sees [default: 4096]
     #[arg(long, value_name = "N")]
     reader_tokens: Option<u64>,
+    /// Have the reader answer with this prompt, such as a paper's
+    #[arg(long, value_name = "FILE")]
+    reader_prompt: Option<PathBuf>,
     /// Grade the answers with this model; several make a panel
     #[arg(long, value_name = "URL#NAME")]
     judge: Vec<String>,
@@ -93,8 +96,9 @@ impl ModelFlags {
             ensure!(self.judge.is_empty(), "{title} is scored by exact rules; remove --judge");
             config.judges.clear();
         }
-        let Resolved { settings, judges, endpoints } = config.resolve()?;
-        Ok((settings, self.judge_settings(benchmark, judges, dataset_judge_prompt)?, endpoints))
+        let Resolved { settings, judges, judge_extras, endpoints } = config.resolve()?;
+        let judge = self.judge_settings(benchmark, judges, dataset_judge_prompt)?;
+        Ok((settings, judge.map(|it| JudgeSettings { extras: judge_extras, ..it }), endpoints))
     }
 
     /// For predictions that were made elsewhere, which a reader and judges can still work on.
@@ -116,7 +120,8 @@ impl ModelFlags {
         let Config { models, embedders, reader, judges, key_variables, .. } = self.config()?;
         let all = models.into_values().chain(embedders.into_values()).chain(reader).chain(judges);
         let by_flag = key_variables.into_iter().map(|(_, variable)| variable);
-        Ok(all.filter_map(|model| model.key_env).chain(by_flag).collect())
+        let by_file = all.flat_map(|model| Vec::from_iter(model.secret_variables().cloned()));
+        Ok(by_file.chain(by_flag).collect())
     }
 
     /// For judging alone, where a file's other models need neither a key nor a price.
@@ -129,9 +134,11 @@ impl ModelFlags {
             self.model.is_empty() && self.embedder.is_empty() && self.reader.is_none(),
             "judging never runs the adapter; remove --model, --embedder and --reader"
         );
-        let Resolved { judges, endpoints, .. } = self.config()?.judges_only().resolve()?;
+        let Resolved { judges, judge_extras: extras, endpoints, .. } =
+            self.config()?.judges_only().resolve()?;
         let settings = self.judge_settings(benchmark, judges, dataset_judge_prompt)?;
-        Ok((settings.context("no judge is given; add --judge URL#NAME")?, endpoints))
+        let settings = settings.context("no judge is given; add --judge URL#NAME")?;
+        Ok((JudgeSettings { extras, ..settings }, endpoints))
     }
 
     fn judge_settings(
@@ -173,6 +180,7 @@ impl ModelFlags {
         });
         Ok(Config {
             reader_tokens: self.reader_tokens.or(config.reader_tokens),
+            reader_prompt: self.reader_prompt.as_deref().map(input::read_text).transpose()?,
             in_flight: self.in_flight.or(config.in_flight),
             model_timeout: self.model_timeout.or(config.model_timeout),
             model_retries: self.model_retries.or(config.model_retries),

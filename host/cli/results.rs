@@ -4,6 +4,7 @@ use anyhow::Result;
 use longarc_report::{Figure, Overview, REPORT_FILE, Row, wording, write_report};
 use longarc_runs::{Inputs, RunFolder, RunRecord};
 
+use crate::commands::Exit;
 use crate::terminal::{self, printable, printable_block, thousands};
 pub use wording::{model_use, sizes};
 
@@ -23,6 +24,20 @@ pub fn print(run: &RunFolder, as_json: bool) -> Result<()> {
     let Some(failures) = overview.failures else { return Ok(()) };
     terminal::warn(failures);
     show_first_failure(run)
+}
+
+/// A run in which a model rejected every request must not pass for a result.
+pub fn check_answered<'a>(runs: impl IntoIterator<Item = &'a RunFolder>) -> Exit {
+    let Some((model, reason)) =
+        runs.into_iter().find_map(|it| it.record.rejections.first_key_value())
+    else {
+        return Exit::Success;
+    };
+    terminal::note(format_args!(
+        "error: model {model:?} rejected every request ({reason}), so the figures are no result; \
+         mend that, and run again into a new folder"
+    ));
+    Exit::Refused
 }
 
 /// The run is whole without its report, so failing to write one must not withhold the results.

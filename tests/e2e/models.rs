@@ -1,11 +1,17 @@
 //! Models, the reader and judges.
 
 mod adapters;
+pub mod estimate;
+mod extras;
 mod flags;
 mod judges;
 mod judging;
 pub mod llama;
+mod money;
+mod networks;
+mod providers;
 mod reader;
+mod recordings;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -6,6 +6,7 @@ use std::process::Command;
 use scripted_endpoint::{Request, Response, Scripted, graphiti, mem0};
 use serde_json::json;
 
+use crate::models::estimate;
 use crate::models::llama::Server;
 use crate::python::mem0::COMPONENT;
 use crate::support::{Outcome, Scratch, public_data, repository};
@@ -57,6 +58,12 @@ fn mem0_passes_the_audit() {
     let audit = ["audit", &COMPONENT, "--json", "--fresh-seed", "1"];
     let audit = scratch.host([&audit[..], &["--model", &model, "--embedder", &model]].concat());
     assert_eq!(audit.succeeds().json()["passed"], true);
+}
+
+#[test]
+#[ignore = "run `cargo xtask systems`"]
+fn mem0s_estimate_holds_the_true_cost() {
+    estimate::holds_the_true_cost(&[&COMPONENT]);
 }
 
 /// The model is too small to extract the right memory. It copies those of mem0's prompt.

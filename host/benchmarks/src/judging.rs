@@ -32,6 +32,11 @@ pub trait JudgeRules: Send + Sync {
 
     /// Puts the panel's grade into a score, under every key that it counts towards.
     fn record(&self, score: &mut Score, grade: Grade) -> Result<()>;
+
+    /// Leaves a score without a grade. `why` begins with "not judged".
+    fn withhold(&self, score: &mut Score, why: String) {
+        (score.score, score.why) = (None, why);
+    }
 }
 
 pub(crate) fn prompt_hash<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {

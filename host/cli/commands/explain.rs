@@ -156,7 +156,8 @@ fn trace(phase: &str, trace: &Trace) -> Vec<String> {
             tokens.unwrap_or_default()
         )];
         let turns = call.messages.iter().map(|turn| (turn.role.as_str(), &turn.text));
-        for (role, text) in turns.chain([("reply", &call.reply)]) {
+        let reasoning = call.reasoning.iter().map(|text| ("reasoning", text));
+        for (role, text) in turns.chain(reasoning).chain([("reply", &call.reply)]) {
             lines.push(format!("  {}:\n{}", printable(role), printable_block(text, "  | ")));
         }
         parts.push(lines.join("\n"));

@@ -43,9 +43,8 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
-        interrupt::exit_as_incomplete()?;
         match (&self.run, &self.data) {
-            (Some(run), _) if !self.calibrate => self.judge(&RunFolder::open(run)?)?,
+            (Some(run), _) if !self.calibrate => return self.judge(&RunFolder::open(run)?),
             (Some(run), _) => {
                 let run = RunFolder::open(run)?;
                 let dataset = &run.record.inputs.dataset;
@@ -65,10 +64,11 @@ impl Args {
         Ok(Exit::Success)
     }
 
-    fn judge(&self, run: &RunFolder) -> Result<()> {
+    fn judge(&self, run: &RunFolder) -> Result<Exit> {
         let dataset = &run.record.inputs.dataset;
         let (settings, endpoints) =
             self.models.resolve_judges(dataset.benchmark, dataset.judge_prompt.as_deref())?;
+        interrupt::exit_as_incomplete(&endpoints.shutdown)?;
         let progress =
             Progress::announcing(format!("Judging {}", results::title(&run.record.inputs)));
         let judged = judging::judge(run, &settings, endpoints, &progress);
@@ -81,7 +81,7 @@ impl Args {
         results::print(&judged, self.json)?;
         let path = printable(&judged.path.to_string_lossy());
         terminal::note(format_args!("The judged run is in {path}"));
-        Ok(())
+        Ok(results::check_answered([&judged]))
     }
 
     fn calibrate(
@@ -98,6 +98,7 @@ impl Args {
         }
 
         let (judge, endpoints) = &self.models.resolve_judges(benchmark, prompt)?;
+        interrupt::exit_as_incomplete(&endpoints.shutdown)?;
         let count = self.limit.map_or(CALIBRATION_QUESTIONS, usize::from).min(questions.len());
         terminal::note(format_args!("Calibrating on {} questions", thousands(count as u64)));
         // No run is made, so only the per-user recording keeps the replies.

@@ -26,6 +26,6 @@ impl Args {
         let merged = longarc_runs::merge(&shards, &self.out)?;
         results::print(&merged, self.json)?;
         terminal::note(format_args!("The run is in {}", merged.path.display()));
-        Ok(Exit::Success)
+        Ok(results::check_answered([&merged]))
     }
 }

@@ -1,5 +1,6 @@
 mod checks;
 mod destination;
+mod estimate;
 mod repeats;
 mod shard;
 
@@ -41,6 +42,9 @@ pub struct Args {
     /// Run N times, with fresh model replies each time, and report the spread
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroU32>,
+    /// Run only a small sample, and project the whole run's calls, tokens and cost
+    #[arg(long)]
+    estimate: bool,
     #[command(flatten)]
     data: DataFlags,
     #[command(flatten)]
@@ -107,11 +111,20 @@ impl Args {
         }
         let (settings, execution) = (&settings, &execution);
         self.checks.check_possible(dataset.benchmark, settings)?;
+        interrupt::exit_as_incomplete(&execution.endpoints.shutdown)?;
+        if self.estimate {
+            let progress = Progress::bar_only().without_bar_if(is_echoed);
+            let run = Run { adapter, dataset, settings, execution, observer: &progress };
+            estimate::announce(&run);
+            let estimate = longarc_runs::estimate(&run);
+            drop(progress);
+            estimate::print(estimate?, self.repeat.map_or(1, u32::from), self.json)?;
+            return Ok(Exit::Success);
+        }
         let name = [adapter.name.as_str(), &dataset.name];
         let destination = Destination::choose(self.out.as_deref(), name, settings, self.resume)?;
-        interrupt::exit_as_incomplete()?;
 
-        let run_into = |folder: PathBuf, settings: &Settings| {
+        let run_into = |folder: PathBuf, settings: &Settings, execution: &Execution| {
             let announcement = printable(&format!("Running {} on {}", adapter.name, dataset.name));
             let progress = Progress::announcing(announcement).without_bar_if(is_echoed);
             let run = Run { adapter, dataset, settings, execution, observer: &progress };
@@ -120,8 +133,8 @@ impl Args {
             finished.inspect_err(|error| destination.explain_stop(is_resumable(error)))
         };
         let runs = match self.repeat {
-            None => vec![run_into(destination.path.clone(), settings)?],
-            Some(count) => repeats::run(count, &destination.path, settings, run_into)?,
+            None => vec![run_into(destination.path.clone(), settings, execution)?],
+            Some(count) => repeats::run(count, &destination.path, settings, execution, run_into)?,
         };
         let printed = match self.repeat {
             None => results::print(&runs[0], self.json),
@@ -129,9 +142,9 @@ impl Args {
         };
         terminal::note(format_args!("The run is in {}", destination.path.display()));
         // A closed pipe counts as success, and must not hide a condition that failed.
-        match self.checks.apply(&runs)? {
-            Exit::Success => printed.map(|()| Exit::Success),
-            Exit::Refused => Ok(Exit::Refused),
+        match (self.checks.apply(&runs)?, results::check_answered(&runs)) {
+            (Exit::Success, Exit::Success) => printed.map(|()| Exit::Success),
+            _ => Ok(Exit::Refused),
         }
     }
 
@@ -160,6 +173,10 @@ impl Args {
                 || settings.judge.is_some()
                 || self.native.is_asked_for(),
             "without a model every run gives the same result; drop --repeat, or vary --seed"
+        );
+        ensure!(
+            !self.estimate || uses_models || settings.judge.is_some(),
+            "without a model there is no cost to estimate; drop --estimate"
         );
         Ok((settings, Execution { endpoints, ..self.execution.execution() }))
     }

@@ -11,7 +11,7 @@ use crate::commands::Exit;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::run_flags::{one_of, track};
-use crate::{adapter_argument, results, terminal};
+use crate::{adapter_argument, interrupt, results, terminal};
 
 const OWN_VERDICTS: &str =
     "Judged accuracy recounts the file's own verdicts. No judge has checked them here.";
@@ -79,6 +79,7 @@ impl Args {
             judge,
             ..Settings::default()
         };
+        interrupt::exit_as_incomplete(&endpoints.shutdown)?;
         let name = self.predictions.file_stem().unwrap_or_default().to_string_lossy();
         let progress = Progress::bar_only();
         let run = Run {
@@ -108,10 +109,11 @@ impl Args {
         if finished.is_err() && was_vacant && is_unfinished(folder) {
             let _ = fs::remove_dir_all(folder);
         }
-        results::print(&finished?, self.json)?;
+        let finished = &finished?;
+        results::print(finished, self.json)?;
         if let Some(folder) = &self.out {
             terminal::note(format_args!("The result is in {}", folder.display()));
         }
-        Ok(Exit::Success)
+        Ok(results::check_answered([finished]))
     }
 }

@@ -89,6 +89,9 @@ impl Args {
                 )?;
             }
             if run.recording_path().exists() {
+                if !verification.costs_compared {
+                    terminal::print("It does not keep its prices, so costs were not compared.")?;
+                }
                 terminal::print(
                     "Model replies came from its recording, which is its author's word.",
                 )?;

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::Response;
 use ureq::unversioned::multipart::{Form, Part};
-use ureq::{Agent, Body, Proxy, SendBody};
+use ureq::{Agent, Body, SendBody};
 use url::{Host, Url};
 
 use crate::public_view::API;
@@ -62,8 +62,9 @@ impl Client {
             !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()),
             "the token must be one word, as the operator gave it to you"
         );
-        let config = longarc_common::http::client()
-            .proxy(Proxy::try_from_env().filter(|_| !is_loopback))
+        let config = longarc_common::http::client(url.as_str())?;
+        let config = if is_loopback { config.proxy(None) } else { config };
+        let config = config
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_connect(Some(TIMEOUT))

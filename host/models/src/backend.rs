@@ -3,28 +3,28 @@
 use blake3::Hash;
 use longarc_timeline::model::ModelError;
 
+use crate::call::Call;
 use crate::chat::Chat;
 use crate::recording::{Outcome, Reply};
-use crate::throttle::Throttle;
 use crate::{Tokens, Unavailable};
 
 /// One model. The gateway records, budgets and limits every call, so a back end only answers.
 ///
-/// `Unavailable` stops the run, which can be resumed. A back end that waits does so through
-/// [`Throttle::pause`], which ends early when the run stops.
+/// `Unavailable` stops the run, which can be resumed. A back end makes each try through
+/// [`Call::attempt`], and waits through [`Call::pause`].
 pub(crate) trait Backend: Send + Sync {
     /// `key` names the request in recordings. Ids in the reply derive from it, so that they repeat.
-    fn chat(&self, chat: &Chat, key: Hash, throttle: &Throttle) -> Result<Reply, Unavailable>;
+    fn chat(&self, chat: &Chat, key: Hash, call: &mut Call<'_>) -> Result<Reply, Unavailable>;
 
     fn embed(
         &self,
         texts: &[&str],
         dimensions: Option<u32>,
-        throttle: &Throttle,
+        call: &mut Call<'_>,
     ) -> Result<Result<Embeddings, Rejection>, Unavailable>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Service {
     Chat,
     Embeddings,
@@ -44,10 +44,6 @@ pub(crate) struct Rejection {
 
 impl From<Rejection> for Reply {
     fn from(Rejection { error, message }: Rejection) -> Self {
-        Self {
-            outcome: Outcome::Error(error),
-            tokens: Some(Tokens::default()),
-            notes: vec![message],
-        }
+        Self { notes: vec![message], ..Self::new(Outcome::Error(error), Some(Tokens::default())) }
     }
 }

@@ -13,9 +13,11 @@ use parking_lot::Mutex;
 use crate::chat::Chat;
 use crate::embed::{Embed, Vectors};
 use crate::openai::{self, ApiError, Completion, Translated};
+use crate::reasoning::ReasoningState;
 use crate::recording::{RecordedReply, Requester};
+use crate::repeats::{self, Served};
 use crate::settings::by_alias;
-use crate::{ExportBudget, Gateway, Usage, reader};
+use crate::{ExportBudget, Gateway, Tokens, Usage, reader};
 
 /// One adapter instance's view of the gateway. A clone is a fork of the instance: it carries on
 /// from the same counts and usage, and neither sees what the other does next.
@@ -29,9 +31,31 @@ pub struct Caller {
 struct CallHistory {
     sent: SendCounts,
     by_phase: [PhaseUsage; 3],
+    consolidation: Arc<Vec<Served>>,
+    /// By the id of a tool call.
+    reasoning_states: Arc<HashMap<String, Arc<ReasoningState>>>,
     export: Option<ExportCall>,
     /// By the current export call.
     used: Used,
+}
+
+impl CallHistory {
+    fn count(&mut self, phase: Phase, estimate: u64, served: Served, caller: &Caller) -> Usage {
+        let usage =
+            caller.bill(&served.model, repeats::total(served.replies.iter().map(|it| it.1)));
+        self.used.settle(estimate, usage);
+        self.by_phase[phase_index(phase)].usage += usage;
+        if phase == Phase::Consolidate {
+            Arc::make_mut(&mut self.consolidation).push(served);
+        }
+        usage
+    }
+
+    fn keep(&mut self, state: ReasoningState) {
+        let state = Arc::new(state);
+        let by_id = state.tool_call_ids().map(|id| (id.clone(), state.clone()));
+        Arc::make_mut(&mut self.reasoning_states).extend(by_id);
+    }
 }
 
 /// How often each request was sent. It is split by the hash's first byte and copied on write, so
@@ -162,7 +186,10 @@ impl Caller {
     ) -> Result<Vec<Result<Completion, ModelError>>> {
         let settings = self.gateway.settings();
         let admit = |request: ChatRequest| {
-            let chat = Chat::new(by_alias(&settings.chat, request.model.as_deref())?, request)?;
+            let model = by_alias(&settings.chat, request.model.as_deref())?;
+            let chat = Chat::new(model, request)?
+                .with_extras(settings.chat_extras.get(model))
+                .with_reasoning_states(|id| state.reasoning_states.get(id).cloned());
             state.used.admit(chat.estimated_tokens, settings.export_budget)?;
             Ok((state.sent.add(blake3::hash(chat.json.as_bytes())), chat))
         };
@@ -170,13 +197,12 @@ impl Caller {
         let served = self.serve_admitted(checked, |(sent_before, chat)| {
             self.gateway.chat(Requester::answering(&self.scenario), chat, *sent_before)
         })?;
-        let phase = &mut state.by_phase[phase_index(export.phase)];
         let completions = served.into_iter().map(|served| {
-            let ((_, chat), (RecordedReply { id, reply, .. }, _)) = served?;
-            let usage = self.gateway.bill(&chat.body.model, reply.tokens);
-            state.used.settle(chat.estimated_tokens, usage);
-            phase.usage += usage;
-            Arc::make_mut(&mut phase.exchanges).push(id);
+            let ((_, chat), (RecordedReply { id, mut reply, .. }, _)) = served?;
+            let served = Served { model: chat.body.model, replies: vec![(id, reply.tokens)] };
+            let usage = state.count(export.phase, chat.estimated_tokens, served, self);
+            Arc::make_mut(&mut state.by_phase[phase_index(export.phase)].exchanges).push(id);
+            reply.reasoning_state.take().into_iter().for_each(|it| state.keep(it));
             Ok(Completion { reply: reply.for_chat()?, usage, id })
         });
         Ok(completions.collect())
@@ -200,13 +226,11 @@ impl Caller {
         let served = self.serve_admitted(checked, |embed| {
             embed.serve(&self.gateway, Requester::answering(&self.scenario))
         })?;
-        let settle = |served: Result<(Embed, (Vectors, Usage)), ModelError>| match served {
+        let settle = |served: Result<(Embed, (Vectors, Served)), ModelError>| match served {
             Err(error) => (Err(error), Usage::default()),
             Ok((embed, _)) if embed.is_empty() => (Ok(Vec::new()), Usage::default()),
-            Ok((embed, (vectors, usage))) => {
-                state.used.settle(embed.estimated_tokens(), usage);
-                state.by_phase[phase_index(export.phase)].usage += usage;
-                (vectors, usage)
+            Ok((embed, (vectors, served))) => {
+                (vectors, state.count(export.phase, embed.estimated_tokens(), served, self))
             }
         };
         Ok(served.into_iter().map(settle).collect())
@@ -240,6 +264,14 @@ impl Caller {
         account.usage += read.usage;
         Arc::make_mut(&mut account.exchanges).extend(read.exchanges);
         Ok(read.value)
+    }
+
+    pub(crate) fn bill(&self, model: &str, tokens: Option<Tokens>) -> Usage {
+        self.gateway.bill(Requester::answering(&self.scenario), model, tokens)
+    }
+
+    pub(crate) fn consolidation(&self) -> Arc<Vec<Served>> {
+        self.state.lock().consolidation.clone()
     }
 
     /// What this instance, and those it was forked from, have used. `Configure` counts as `Ingest`.

@@ -1,12 +1,19 @@
 //! A chat request in the one form that is checked, hashed, recorded and sent.
 
+use std::sync::Arc;
+
 use longarc_timeline::model::{ChatRequest, Message, ModelError, ReplyFormat, Tool};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use crate::budget::RequestSize;
 use crate::prompt::estimate_tokens;
+use crate::reasoning::ReasoningState;
+use crate::{RequestExtras, Tokens};
 
+/// What a reply may take, for the budget's purposes, if its request sets no cap.
+const UNCAPPED_REPLY_TOKENS: u64 = 32_768;
 const MAX_REQUEST_BYTES: usize = 32 << 20;
 const MAX_TOOLS: usize = 128;
 const MAX_TOOL_NAME_BYTES: usize = 64;
@@ -32,6 +39,22 @@ pub(crate) struct Body {
     pub parameters: Map<String, Value>,
 }
 
+impl Body {
+    pub fn has_tools(&self) -> bool {
+        !self.tools.is_empty()
+    }
+
+    /// Replaces what the request has under `name`.
+    pub fn set(&mut self, name: &str, value: Value) {
+        match name {
+            "temperature" => self.temperature = None,
+            "response_format" => self.response_format = None,
+            _ => {}
+        }
+        self.parameters.insert(name.to_owned(), value);
+    }
+}
+
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct WireMessage {
     pub role: String,
@@ -40,6 +63,9 @@ pub(crate) struct WireMessage {
     pub tool_calls: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<String>,
+    /// Empty in the canonical form.
+    #[serde(flatten)]
+    pub state: Map<String, Value>,
 }
 
 #[derive(Clone, Serialize)]
@@ -55,7 +81,7 @@ pub(crate) struct NamedSchema {
     name: &'static str,
     pub schema: Box<RawValue>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    strict: bool,
+    pub strict: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -69,6 +95,10 @@ pub(crate) struct Chat {
     pub body: Body,
     pub json: String,
     pub estimated_tokens: u64,
+    /// The JSON of what the operator adds to the model's requests.
+    pub extras: Option<String>,
+    /// By the place of the message that repeats an earlier reply.
+    pub reasoning_states: Vec<(usize, Arc<ReasoningState>)>,
 }
 
 impl Chat {
@@ -78,7 +108,31 @@ impl Chat {
         if json.len() > MAX_REQUEST_BYTES {
             return Err(ModelError::TooLong);
         }
-        Ok(Self { estimated_tokens: estimate_tokens(&json), body, json })
+        let estimated_tokens = estimate_tokens(&json);
+        Ok(Self { body, json, estimated_tokens, extras: None, reasoning_states: Vec::new() })
+    }
+
+    pub fn with_extras(self, extras: Option<&RequestExtras>) -> Self {
+        Self { extras: extras.map(RequestExtras::to_json), ..self }
+    }
+
+    /// `find` takes the id of a tool call.
+    pub fn with_reasoning_states(self, find: impl Fn(&str) -> Option<Arc<ReasoningState>>) -> Self {
+        let of = |message: &WireMessage| {
+            message.tool_calls.iter().find_map(|it| find(it["id"].as_str()?))
+        };
+        let states =
+            self.body.messages.iter().enumerate().filter_map(|(at, it)| Some((at, of(it)?)));
+        Self { reasoning_states: states.collect(), ..self }
+    }
+
+    /// No token is shorter than a byte of what is `sent`.
+    pub fn size(&self, sent: &str) -> RequestSize {
+        let cap = self.body.parameters.get("max_tokens").and_then(Value::as_u64);
+        // The operator's additions may lift the cap.
+        let completion = cap.filter(|_| self.extras.is_none()).unwrap_or(UNCAPPED_REPLY_TOKENS);
+        let at_most = Tokens { prompt: sent.len() as u64, completion };
+        RequestSize { estimated_prompt: self.estimated_tokens, at_most }
     }
 }
 
@@ -149,7 +203,13 @@ fn message(message: Message) -> Result<WireMessage, String> {
         let function = serde_json::json!({ "arguments": call.arguments, "name": call.name });
         serde_json::json!({ "function": function, "id": call.id, "type": "function" })
     });
-    Ok(WireMessage { role, content, tool_calls: tool_calls.collect(), tool_call_id })
+    Ok(WireMessage {
+        role,
+        content,
+        tool_calls: tool_calls.collect(),
+        tool_call_id,
+        state: Map::new(),
+    })
 }
 
 fn tool(tool: Tool) -> Result<WireTool, String> {

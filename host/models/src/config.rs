@@ -8,10 +8,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::settings::DEFAULT_ALIAS;
 pub use crate::usage::Price;
-pub use resolve::Resolved;
+pub use resolve::{Resolved, user_recording};
 
 /// The fields that are skipped can be set by flags only.
 #[derive(Clone, Default, Deserialize)]
@@ -39,6 +40,8 @@ pub struct Config {
     #[serde(skip)]
     pub key_variables: Vec<(Option<String>, String)>,
     #[serde(skip)]
+    pub reader_prompt: Option<String>,
+    #[serde(skip)]
     pub offline: bool,
     #[serde(skip)]
     pub recordings: Vec<PathBuf>,
@@ -53,9 +56,37 @@ pub struct Model {
     pub key_env: Option<String>,
     pub document_prefix: Option<String>,
     pub query_prefix: Option<String>,
+    /// Added to the JSON of each request.
+    #[serde(default)]
+    pub extra_body: Map<String, Value>,
+    #[serde(default)]
+    pub headers: BTreeMap<String, Header>,
+    /// Its token counts can be too low although no prompt was cut.
+    #[serde(default)]
+    pub may_undercount: bool,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a header is a string, or { env = 'VARIABLE' }")]
+pub enum Header {
+    Text(String),
+    Variable { env: String },
 }
 
 impl Model {
+    /// The environment variables that hold its secrets.
+    pub fn secret_variables(&self) -> impl Iterator<Item = &String> {
+        let of_headers = self.headers.values().filter_map(|header| match header {
+            Header::Text(_) => None,
+            Header::Variable { env } => Some(env),
+        });
+        self.key_env.iter().chain(of_headers)
+    }
+
+    fn has_extras(&self) -> bool {
+        !self.extra_body.is_empty() || !self.headers.is_empty()
+    }
+
     /// Reads `URL#NAME` or `NAME`.
     pub fn parse(text: &str) -> Result<Self> {
         let (url, name) = match text.split_once('#') {

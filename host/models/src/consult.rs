@@ -1,12 +1,15 @@
 //! The host's own questions to a model, whose replies must be understood.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, anyhow};
 use blake3::Hash;
 use longarc_timeline::model::{ChatRequest, ModelError};
 
 use crate::chat::Chat;
+use crate::endpoint::Part;
 use crate::recording::{Reply, Requester};
-use crate::{Gateway, Unavailable, Usage};
+use crate::{Gateway, RequestExtras, Unavailable, Usage};
 
 /// How many useless replies are paid for before the run stops.
 const MAX_TRIES: u32 = 3;
@@ -21,52 +24,68 @@ pub struct ParsedReply<T> {
     pub(crate) exchanges: Vec<Hash>,
 }
 
+/// A judge or the reader.
+#[derive(Clone, Copy)]
+pub struct Consulted<'a> {
+    pub name: &'a str,
+    /// By model name.
+    pub extras: &'a BTreeMap<String, RequestExtras>,
+}
+
 impl Gateway {
-    /// Asks a judge until `parse` understands a whole reply; else the error is [`Unavailable`].
+    /// Asks a judge until `parse` understands a whole reply, or the endpoint rejects this request.
+    /// Else the error is [`Unavailable`].
     ///
     /// Useless replies are recorded like any other. Those that come from a recording do not count
     /// as tries, so a replay takes the same path and a resumed run gets fresh ones.
     pub fn consult<T>(
         &self,
         scenario: &str,
-        model: &str,
+        model: Consulted<'_>,
         request: &ChatRequest,
         parse: impl Fn(&str) -> Option<T>,
-    ) -> Result<ParsedReply<T>> {
-        self.consult_or(Requester { scenario, is_judge: true }, model, request, parse, None)
+    ) -> Result<ParsedReply<Result<T, ModelError>>> {
+        self.consult_for(Requester { scenario, is_judge: true }, model, request, parse)
     }
 
-    /// Like `consult`, but settles for `if_refused` when the model refuses.
-    pub(crate) fn consult_or<T>(
+    pub(crate) fn consult_for<T>(
         &self,
         requester: Requester<'_>,
-        model: &str,
+        Consulted { name, extras }: Consulted<'_>,
         request: &ChatRequest,
         parse: impl Fn(&str) -> Option<T>,
-        mut if_refused: Option<T>,
-    ) -> Result<ParsedReply<T>> {
-        let (mut usage, mut exchanges, mut tries) = (Usage::default(), Vec::new(), 0);
+    ) -> Result<ParsedReply<Result<T, ModelError>>> {
+        let chat_of_try = |number: u32| {
+            let max_tokens = OUTPUT_CAPS.get(number as usize).copied();
+            let chat = Chat::new(name, ChatRequest { max_tokens, ..request.clone() })
+                .map_err(|error| anyhow!("cannot ask model {name:?}: {error:?}"))?;
+            anyhow::Ok(chat.with_extras(extras.get(name)))
+        };
+        let (mut usage, mut exchanges, mut paid) = (Usage::default(), Vec::new(), 0);
+        let (mut number, mut chat) = (0, chat_of_try(0)?);
         loop {
-            let max_tokens = OUTPUT_CAPS.get(exchanges.len()).copied();
-            let chat = Chat::new(model, ChatRequest { max_tokens, ..request.clone() })
-                .map_err(|error| anyhow!("cannot ask model {model:?}: {error:?}"))?;
-            let (entry, fresh) = self.chat(requester, &chat, exchanges.len().try_into()?)?;
-            usage += self.bill(model, entry.reply.tokens);
+            let (entry, fresh) = self.chat(requester, &chat, number)?;
+            usage += self.bill(requester, name, entry.reply.tokens);
             exchanges.push(entry.id);
+            let is_capped = (number as usize) < OUTPUT_CAPS.len();
             let value = match entry.reply.for_chat() {
                 Ok(reply) if reply.finish_reason == "length" => None,
-                Ok(reply) => reply.text.as_deref().and_then(&parse),
-                Err(ModelError::Refused) => if_refused.take(),
-                Err(_) => None,
+                Ok(reply) => reply.text.as_deref().and_then(&parse).map(Ok),
+                Err(error) if is_capped && error == Part::MaxTokens.error() => None,
+                Err(error) => Some(Err(error)),
             };
-            if let Some(value) = value {
+            number += 1;
+            chat = chat_of_try(number)?;
+            // A run of an earlier version, which understood less, must replay as it went.
+            if let Some(value) = value
+                && !self.was_used(requester.scenario, &chat, number)?
+            {
                 return Ok(ParsedReply { value, usage, exchanges });
             }
-            tries += u32::from(fresh);
-            if tries == MAX_TRIES {
+            paid += u32::from(fresh);
+            if paid == MAX_TRIES {
                 let last = describe(&entry.reply);
-                let reason =
-                    format!("model {model:?} gave no usable reply in {tries} tries; {last}");
+                let reason = format!("model {name:?} gave no usable reply in {paid} tries; {last}");
                 return Err(Unavailable::new(reason).into());
             }
         }
@@ -83,8 +102,6 @@ fn describe(reply: &Reply) -> String {
                 format!("the last was not in the form asked for: {start:?}")
             }
         },
-        Err(ModelError::TooLong) => "the prompt is longer than its context".to_owned(),
-        Err(ModelError::Refused) => "it refused".to_owned(),
         Err(_) => format!("it rejected the request ({})", reply.notes.join("; ")),
     }
 }

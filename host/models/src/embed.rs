@@ -1,16 +1,19 @@
 //! Embeddings: recorded text by text, fetched in batches.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use blake3::Hash;
 use longarc_timeline::model::{EmbedRequest, ModelError, Purpose};
+use parking_lot::Mutex;
 
 use crate::backend::{Embeddings, Service};
 use crate::prompt::estimate_tokens;
 use crate::recording::{Outcome, RecordedReply, Reply, RequestKey, Requester, hash_parts};
+use crate::repeats::Served;
 use crate::settings::by_alias;
-use crate::{Gateway, ModelSettings, Tokens, Usage};
+use crate::{Gateway, ModelSettings, RequestExtras, Tokens, Unavailable};
 
 const MAX_TEXTS: usize = 16_384;
 const MAX_DIMENSIONS: u32 = 16_384;
@@ -19,6 +22,14 @@ const BATCH_TEXTS: usize = 128;
 const BATCH_TOKENS: u64 = 100_000;
 
 pub(crate) type Vectors = Result<Vec<Vec<f32>>, ModelError>;
+
+/// What a run has learnt about its embedders, by name.
+#[derive(Default)]
+pub(crate) struct EmbedderState {
+    batch_limits: Mutex<HashMap<String, usize>>,
+    /// Also by the `dimensions` that were asked for.
+    widths: Mutex<HashMap<(String, Option<u32>), usize>>,
+}
 
 /// A request that has passed every check.
 pub(crate) struct Embed {
@@ -52,6 +63,7 @@ impl Embed {
             Purpose::Query => &embedder.query_prefix,
         };
         let (model, width) = (embedder.name.clone(), dimensions.unwrap_or(0).to_le_bytes());
+        let extras = settings.embedder_extras.get(&model).map(RequestExtras::to_json);
         let (mut texts, mut seen) = (Vec::new(), HashMap::new());
         let places = request.texts.into_iter().map(|mut text| {
             text.insert_str(0, prefix);
@@ -59,7 +71,8 @@ impl Embed {
             if text.is_empty() {
                 text.push(' ');
             }
-            let key = hash_parts([b"embedding", model.as_bytes(), &width, text.as_bytes()]);
+            let parts = [b"embedding", model.as_bytes(), &width, text.as_bytes()];
+            let key = hash_parts(parts.into_iter().chain(extras.as_deref().map(str::as_bytes)));
             *seen.entry(key).or_insert_with(|| {
                 texts.push(Text { key, estimated_tokens: estimate_tokens(&text), text });
                 texts.len() - 1
@@ -77,29 +90,46 @@ impl Embed {
         self.texts.iter().map(|text| text.estimated_tokens).sum()
     }
 
-    /// The vectors, billed as one call however they were batched or recorded.
-    pub fn serve(&self, gateway: &Gateway, requester: Requester<'_>) -> Result<(Vectors, Usage)> {
+    /// It counts as one call, however its texts were batched or recorded.
+    pub fn serve(&self, gateway: &Gateway, requester: Requester<'_>) -> Result<(Vectors, Served)> {
         let batches = gateway.parallel_map(&self.batches(), |texts| {
             let keys: Vec<Hash> = texts.iter().map(|text| text.key).collect();
             gateway.throttle().claiming(&keys, || self.serve_batch(gateway, requester, texts))
         })?;
         let entries: Vec<RecordedReply> = batches.into_iter().flatten().collect();
-        let prompt = (entries.iter())
-            .try_fold(0_u64, |sum, entry| Some(sum.saturating_add(entry.reply.tokens?.prompt)));
-        let usage =
-            gateway.bill(&self.model, prompt.map(|prompt| Tokens { prompt, completion: 0 }));
+        let replies = entries.iter().map(|entry| (entry.id, entry.reply.tokens)).collect();
+        let served = Served { model: self.model.clone(), replies };
         for entry in &entries {
-            if let Outcome::Error(error) = &entry.reply.outcome {
-                return Ok((Err(error.clone()), usage));
+            match &entry.reply.outcome {
+                Outcome::Error(error) => return Ok((Err(error.clone()), served)),
+                _ => self.check_width(gateway, entry.vector.len(), || Ok(None))?,
             }
         }
-        ensure!(
-            entries.iter().all(|entry| entry.vector.len() == entries[0].vector.len()),
-            "the vectors of {:?} differ in width, so two models have had that name; give this one \
-             another name, or use another --recording",
-            self.model
-        );
-        Ok((Ok(self.places.iter().map(|&place| entries[place].vector.clone()).collect()), usage))
+        Ok((Ok(self.places.iter().map(|&place| entries[place].vector.clone()).collect()), served))
+    }
+
+    /// Holds `width` against the run's earlier vectors, or if there are none, the `recorded` ones.
+    fn check_width(
+        &self,
+        gateway: &Gateway,
+        width: usize,
+        recorded: impl FnOnce() -> Result<Option<usize>>,
+    ) -> Result<()> {
+        let mut widths = gateway.embedders().widths.lock();
+        let known = match widths.entry((self.model.clone(), self.dimensions)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => *unknown.insert(recorded()?.unwrap_or(width)),
+        };
+        if known == width {
+            return Ok(());
+        }
+        let model = &self.model;
+        Err(Unavailable::new(format!(
+            "model {model:?} gives vectors of width {width}, but those recorded under that name have \
+             {known}, so it is another model; give it another name, or forget the old vectors with \
+             `recording prune --model`"
+        ))
+        .into())
     }
 
     fn batches(&self) -> Vec<&[Text]> {
@@ -118,7 +148,7 @@ impl Embed {
     }
 
     fn request_key(&self, text: &Text) -> RequestKey<'_> {
-        RequestKey { key: text.key, model: &self.model, request: None }
+        RequestKey { key: text.key, model: &self.model, request: None, least_prompt_tokens: 0 }
     }
 
     fn serve_batch(
@@ -137,7 +167,7 @@ impl Embed {
     }
 
     /// A batch that is turned down is halved until the text to blame stands alone, so that what a
-    /// text gets does not depend on its company.
+    /// text gets does not depend on its company. If no text is to blame, the size was.
     fn fetch(
         &self,
         gateway: &Gateway,
@@ -147,21 +177,35 @@ impl Embed {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        let backend = gateway.backend(Service::Embeddings, &self.model)?;
+        let limits = &gateway.embedders().batch_limits;
+        let in_batches_of = |size: usize| {
+            let batches = texts.chunks(size).map(|batch| self.fetch(gateway, requester, batch));
+            batches.collect::<Result<Vec<_>>>().map(|entries| entries.concat())
+        };
+        let limit = limits.lock().get(&self.model).copied();
+        if let Some(limit) = limit.filter(|&limit| limit < texts.len()) {
+            return in_batches_of(limit);
+        }
+        let (backend, mut call) = gateway.call(requester, Service::Embeddings, &self.model)?;
         let inputs: Vec<&str> = texts.iter().map(|text| text.text.as_str()).collect();
-        let answer = gateway.throttle().sending(|| {
-            let answer = backend.embed(&inputs, self.dimensions, gateway.throttle())?;
-            let tokens = answer.as_ref().map_or(Some(Tokens::default()), |answer| answer.tokens);
-            let estimate = texts.iter().map(|text| text.estimated_tokens).sum();
-            Ok((answer, gateway.charge(&self.model, tokens, estimate)))
-        })?;
+        let answer =
+            gateway.throttle().sending(|| backend.embed(&inputs, self.dimensions, &mut call))?;
         let replies = match answer {
-            Ok(embeddings) => apportion(embeddings, &inputs),
+            Ok(embeddings) => {
+                let recorded = || gateway.recordings(|it| it.width(&self.model, self.dimensions));
+                self.check_width(gateway, embeddings.vectors[0].len(), recorded)?;
+                apportion(embeddings, &inputs, self.dimensions)
+            }
             Err(rejection) if texts.len() == 1 => vec![(rejection.into(), Vec::new())],
             Err(_) => {
-                let (left, right) = texts.split_at(texts.len() / 2);
-                let mut entries = self.fetch(gateway, requester, left)?;
-                entries.extend(self.fetch(gateway, requester, right)?);
+                drop(call);
+                let half = texts.len().div_ceil(2);
+                let entries = in_batches_of(half)?;
+                if !entries.iter().any(RecordedReply::failed) {
+                    let mut limits = limits.lock();
+                    let limit = limits.entry(self.model.clone()).or_insert(half);
+                    *limit = half.min(*limit);
+                }
                 return Ok(entries);
             }
         };
@@ -173,7 +217,11 @@ impl Embed {
 }
 
 /// Shares a batch's tokens among its texts by their length, with nothing lost to rounding.
-fn apportion(embeddings: Embeddings, texts: &[&str]) -> Vec<(Reply, Vec<f32>)> {
+fn apportion(
+    embeddings: Embeddings,
+    texts: &[&str],
+    dimensions: Option<u32>,
+) -> Vec<(Reply, Vec<f32>)> {
     let total: u128 = texts.iter().map(|text| text.len() as u128).sum();
     let mut passed = 0;
     let replies = texts.iter().map(|text| {
@@ -183,7 +231,7 @@ fn apportion(embeddings: Embeddings, texts: &[&str]) -> Vec<(Reply, Vec<f32>)> {
             let up_to = |bytes: u128| (u128::from(tokens.prompt) * bytes / total) as u64;
             Tokens { prompt: up_to(passed) - up_to(start), completion: 0 }
         });
-        Reply { outcome: Outcome::Embedding, tokens, notes: Vec::new() }
+        Reply { dimensions, ..Reply::new(Outcome::Embedding, tokens) }
     });
     replies.zip(embeddings.vectors).collect()
 }

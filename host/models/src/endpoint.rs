@@ -1,193 +1,147 @@
 //! The back end for OpenAI-compatible endpoints.
 
 mod address;
+mod connection;
 mod dialect;
+mod error_body;
 mod fault;
 mod reply;
 
-use std::hash::{BuildHasher, RandomState};
-use std::io::Read;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::collections::HashMap;
+use std::io;
 
 use blake3::Hash;
+use longarc_timeline::model::ChatRequest;
 use parking_lot::Mutex;
-use serde_json::json;
-use ureq::Agent;
+use serde_json::{Value, json};
 
-use crate::Unavailable;
 use crate::backend::{Backend, Embeddings, Rejection};
+use crate::budget::RequestSize;
+use crate::call::Call;
 use crate::chat::Chat;
+use crate::prompt::{self, estimate_tokens};
 use crate::recording::Reply;
-use crate::throttle::Throttle;
-pub(crate) use address::Address;
-use dialect::Dialect;
-use fault::Fault;
+use crate::{EndpointConfig, Tokens, Unavailable};
+pub(crate) use address::{Address, read_secret};
+use connection::Connection;
+use dialect::{Dialect, Negotiation};
+use error_body::ErrorBody;
+pub(crate) use error_body::Part;
 
-const MAX_REPLY_BYTES: u64 = 64 << 20;
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const MAX_BACKOFF: Duration = Duration::from_secs(8);
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
-/// How often a request may wait its turn, beyond the retries, while others are getting through.
-const MAX_TURNS: u32 = 100;
-const MAX_MESSAGE_CHARS: usize = 300;
+/// Any endpoint that works at all takes this, as a prompt or as a text to embed.
+const PROBE: &str = "Reply with OK.";
 
 /// One model at one address.
 pub(crate) struct Endpoint {
-    model: String,
-    address: Address,
-    agent: Agent,
-    deadline: Duration,
-    retries: u32,
-    dialect: Mutex<Dialect>,
-    successes: AtomicU64,
+    connection: Connection,
+    /// By the kind of request.
+    dialects: Mutex<HashMap<String, Dialect>>,
 }
 
+type Sent<T> = Result<Result<T, Box<ErrorBody>>, Unavailable>;
+
 impl Endpoint {
-    /// `deadline` is for one try of one request, from connecting to the last byte.
-    pub fn new(
-        model: &str,
-        address: &Address,
-        deadline: Duration,
-        retries: u32,
-        connections: usize,
-    ) -> Self {
-        let mut config = longarc_common::http::client()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_global(Some(deadline))
-            .max_idle_connections(connections)
-            .max_idle_connections_per_host(connections);
-        if address.is_loopback() {
-            config = config.proxy(None);
-        }
-        Self {
-            model: model.to_owned(),
-            address: address.clone(),
-            agent: config.build().into(),
-            deadline,
-            retries,
-            dialect: Mutex::default(),
-            successes: AtomicU64::new(0),
-        }
+    pub fn new(model: &str, address: &Address, config: &EndpointConfig) -> io::Result<Self> {
+        Ok(Self {
+            connection: Connection::new(model, address, config)?,
+            dialects: Mutex::default(),
+        })
     }
 
-    fn retrying<T>(
+    fn send_chat(
         &self,
-        throttle: &Throttle,
-        attempt: impl Fn() -> Result<T, Fault>,
-    ) -> Result<Result<T, Rejection>, Unavailable> {
-        let (mut failures, mut turns) = (0, 0);
-        let mut successes = self.successes.load(Relaxed);
-        loop {
-            let (reason, wait, rate_limited) = match attempt() {
-                Ok(reply) => {
-                    self.successes.fetch_add(1, Relaxed);
-                    return Ok(Ok(reply));
-                }
-                Err(Fault::Fatal(reason)) => return Err(self.unavailable(&reason, "")),
-                Err(Fault::BadRequest(error_body)) => {
-                    let message = self.tidy(&error_body.to_string());
-                    return match error_body.blame() {
-                        Some(error) => Ok(Err(Rejection { error, message })),
-                        None => Err(self.unavailable(&message, "")),
-                    };
-                }
-                Err(Fault::Passing { reason, wait, rate_limited }) => (reason, wait, rate_limited),
-            };
-            let before = std::mem::replace(&mut successes, self.successes.load(Relaxed));
-            if rate_limited && successes > before && turns < MAX_TURNS {
-                turns += 1;
-            } else if failures == self.retries {
-                let ending = format!("; gave up after {failures} retries (--model-retries)");
-                return Err(self.unavailable(&reason, &ending));
-            } else {
-                failures += 1;
+        chat: &Chat,
+        key: Hash,
+        dialect: &Dialect,
+        call: &mut Call<'_>,
+    ) -> Sent<Reply> {
+        let Connection { address, .. } = &self.connection;
+        let (body, notes) = (dialect.translate(chat, &address.extras.extra_body))
+            .map_err(|error| self.connection.unavailable(&error.to_string(), ""))?;
+        let read =
+            |bytes: &[u8]| reply::chat(bytes, key, address).map(|it| (it.clone(), it.tokens));
+        let sent = self.connection.send(call, (&body, chat.size(&body)), read)?;
+        Ok(sent.map(|reply| Reply { notes, ..reply }))
+    }
+
+    fn send_texts(
+        &self,
+        texts: &[&str],
+        dimensions: Option<u32>,
+        call: &mut Call<'_>,
+    ) -> Sent<Embeddings> {
+        let Connection { model, address, .. } = &self.connection;
+        let mut body = json!({ "model": model, "input": texts });
+        if let Some(dimensions) = dimensions {
+            body["dimensions"] = dimensions.into();
+        }
+        address.extras.extra_body.iter().for_each(|(name, value)| body[name] = value.clone());
+        let body = Value::to_string(&body);
+        let size = RequestSize {
+            estimated_prompt: texts.iter().copied().map(estimate_tokens).sum(),
+            at_most: Tokens { prompt: body.len() as u64, completion: 0 },
+        };
+        self.connection.send(call, (&body, size), |bytes| {
+            let embeddings = reply::embeddings(bytes, texts.len(), address)?;
+            let tokens = embeddings.tokens;
+            Ok((embeddings, tokens))
+        })
+    }
+
+    /// A rejection whose cause is unclear is the request's own only if the endpoint takes another.
+    /// Else it is the operator's, as an unknown model is, and must not turn into a wrong answer.
+    fn rejection(
+        &self,
+        error_body: &ErrorBody,
+        takes_another: impl FnOnce() -> Result<bool, Unavailable>,
+    ) -> Result<Rejection, Unavailable> {
+        let message = self.connection.tidy(&error_body.to_string());
+        match error_body.verdict() {
+            Some(error) => Ok(Rejection { error, message }),
+            None if takes_another()? => Ok(Rejection { error: error_body.blame(), message }),
+            None => {
+                Err(self.connection.unavailable(&message, "; it rejects even the plainest request"))
             }
-            let wait = wait.unwrap_or_else(|| backoff(failures + turns));
-            if wait > MAX_RETRY_AFTER {
-                let ending = format!(
-                    "; it asks for a wait of {} s, and the limit is {} s",
-                    wait.as_secs(),
-                    MAX_RETRY_AFTER.as_secs()
-                );
-                return Err(self.unavailable(&reason, &ending));
-            }
-            throttle.pause(wait)?;
         }
-    }
-
-    fn post(&self, body: &str) -> Result<Vec<u8>, Fault> {
-        let mut request = self.agent.post(self.address.url()).content_type("application/json");
-        if let Some((name, value)) = self.address.key_header() {
-            request = request.header(name, value);
-        }
-        let broken = |error| Fault::of_transport(error, self.deadline);
-        let (head, body) = request.send(body).map_err(broken)?.into_parts();
-        // The limit applies after decompression, which ureq's own does not.
-        let mut bytes = Vec::new();
-        let read = body.into_reader().take(MAX_REPLY_BYTES + 1).read_to_end(&mut bytes);
-        if read.map_err(|error| broken(error.into()))? as u64 > MAX_REPLY_BYTES {
-            let limit = MAX_REPLY_BYTES >> 20;
-            return Err(Fault::Fatal(format!("the reply is over the limit of {limit} MiB")));
-        }
-        if head.status.is_success() {
-            return Ok(bytes);
-        }
-        Err(Fault::of_response(head.status.as_u16(), &head.headers, &bytes, &self.address))
-    }
-
-    /// One short line without a key in it.
-    fn tidy(&self, message: &str) -> String {
-        let message = self.address.redact(message);
-        let line = message.split_whitespace().collect::<Vec<_>>().join(" ");
-        line.chars().take(MAX_MESSAGE_CHARS).collect()
-    }
-
-    fn unavailable(&self, reason: &str, ending: &str) -> Unavailable {
-        let Self { model, address, .. } = self;
-        Unavailable::new(format!("model {model:?} at {address}: {}{ending}", self.tidy(reason)))
     }
 }
 
 impl Backend for Endpoint {
-    fn chat(&self, chat: &Chat, key: Hash, throttle: &Throttle) -> Result<Reply, Unavailable> {
-        let answered = self.retrying(throttle, || {
-            loop {
-                let mut dialect = *self.dialect.lock();
-                let (body, notes) = dialect.translate(chat)?;
-                match self.post(&body) {
-                    Ok(bytes) => {
-                        break Ok(Reply { notes, ..reply::chat(&bytes, key, &self.address)? });
-                    }
-                    Err(Fault::BadRequest(error_body)) if dialect.learn(&error_body) => {
-                        self.dialect.lock().learn(&error_body);
-                    }
-                    Err(fault) => break Err(fault),
+    fn chat(&self, chat: &Chat, key: Hash, call: &mut Call<'_>) -> Result<Reply, Unavailable> {
+        let kind = dialect::kind_of(chat);
+        let mut negotiation = Negotiation::new(chat, self.dialects.lock().get(&kind).cloned());
+        let error_body = loop {
+            match self.send_chat(chat, key, &negotiation.current, call)? {
+                Ok(reply) => {
+                    self.dialects.lock().insert(kind, negotiation.current);
+                    return Ok(reply);
                 }
+                Err(it) if it.verdict().is_none() && negotiation.advance(&it) => {}
+                Err(error_body) => break error_body,
             }
-        })?;
-        Ok(answered.unwrap_or_else(Reply::from))
+        };
+        let takes_another = || {
+            let messages = vec![prompt::message("user", PROBE)];
+            let probe = Chat::new(&chat.body.model, ChatRequest { messages, ..Default::default() });
+            let probe = probe.expect("the probe is a valid request");
+            Ok(self.send_chat(&probe, key, &Dialect::default(), call)?.is_ok())
+        };
+        self.rejection(&error_body, takes_another).map(Reply::from)
     }
 
     fn embed(
         &self,
         texts: &[&str],
         dimensions: Option<u32>,
-        throttle: &Throttle,
+        call: &mut Call<'_>,
     ) -> Result<Result<Embeddings, Rejection>, Unavailable> {
-        let mut body = json!({ "model": self.model, "input": texts });
-        if let Some(dimensions) = dimensions {
-            body["dimensions"] = dimensions.into();
+        match self.send_texts(texts, dimensions, call)? {
+            Ok(embeddings) => Ok(Ok(embeddings)),
+            // The gateway goes on with smaller batches by itself.
+            Err(it) if texts.len() > 1 => self.rejection(&it, || Ok(true)).map(Err),
+            Err(it) => {
+                self.rejection(&it, || Ok(self.send_texts(&[PROBE], None, call)?.is_ok())).map(Err)
+            }
         }
-        let body = body.to_string();
-        self.retrying(throttle, || reply::embeddings(&self.post(&body)?, texts.len()))
     }
-}
-
-/// Doubles from try to try, less up to a quarter, so that requests that failed together part.
-fn backoff(tries: u32) -> Duration {
-    let factor = 2_u32.saturating_pow(tries.saturating_sub(1));
-    let jitter = RandomState::new().hash_one(tries) as f64 / u64::MAX as f64;
-    FIRST_BACKOFF.saturating_mul(factor).min(MAX_BACKOFF).mul_f64(1.0 - jitter / 4.0)
 }

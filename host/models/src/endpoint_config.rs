@@ -1,27 +1,34 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::backend::{Backend, Service};
 use crate::endpoint::{Address, Endpoint};
-use crate::throttle::RunBudget;
-use crate::usage::Price;
+use crate::{Prices, RunBudget, Shutdown, Usage};
 
 const DEFAULT_IN_FLIGHT: usize = 16;
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
 const DEFAULT_RETRIES: u32 = 8;
+
+pub(crate) type Backends = BTreeMap<(Service, String), Box<dyn Backend>>;
 
 /// All about models that cannot change a result: where replies come from, and at what price.
 #[derive(Clone)]
 pub struct EndpointConfig {
     /// By model name. A model without one is served from recordings alone.
     pub(crate) addresses: BTreeMap<(Service, String), Address>,
-    pub(crate) prices: BTreeMap<String, Price>,
+    /// The models whose token counts do not show whether a prompt was cut.
+    pub(crate) undercounting: BTreeSet<String>,
+    pub prices: Prices,
     pub(crate) in_flight: usize,
     /// For one try of one request, from connecting to the last byte.
     pub(crate) deadline: Duration,
     pub(crate) retries: u32,
-    pub(crate) run_budget: RunBudget,
+    pub run_budget: RunBudget,
+    /// What the earlier runs of the same command took from the budget.
+    pub spent_elsewhere: Usage,
+    pub shutdown: Shutdown,
     /// Recordings that are only read.
     pub(crate) sources: Vec<PathBuf>,
     /// The recording that keeps replies from run to run.
@@ -33,11 +40,14 @@ impl EndpointConfig {
     pub fn offline(recordings: Vec<PathBuf>) -> Self {
         Self {
             addresses: BTreeMap::new(),
-            prices: BTreeMap::new(),
+            undercounting: BTreeSet::new(),
+            prices: Prices::default(),
             in_flight: DEFAULT_IN_FLIGHT,
             deadline: DEFAULT_DEADLINE,
             retries: DEFAULT_RETRIES,
             run_budget: RunBudget::default(),
+            spent_elsewhere: Usage::default(),
+            shutdown: Shutdown::default(),
             sources: recordings,
             shared: None,
         }
@@ -55,11 +65,9 @@ impl EndpointConfig {
     }
 
     /// The back end of each model that has an address.
-    pub(crate) fn backends(&self) -> BTreeMap<(Service, String), Box<dyn Backend>> {
-        let Self { deadline, retries, in_flight, .. } = *self;
+    pub(crate) fn backends(&self) -> io::Result<Backends> {
         let connect = |((service, model), address): (&(Service, String), &Address)| {
-            let endpoint = Endpoint::new(model, address, deadline, retries, in_flight);
-            ((*service, model.clone()), Box::new(endpoint) as _)
+            Ok(((*service, model.clone()), Box::new(Endpoint::new(model, address, self)?) as _))
         };
         self.addresses.iter().map(connect).collect()
     }

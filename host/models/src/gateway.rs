@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,11 +6,17 @@ use blake3::Hash;
 use parking_lot::Mutex;
 
 use crate::backend::{Backend, Service};
+use crate::budget::{Ledger, Payee};
+use crate::call::{Call, Shutdown};
 use crate::chat::Chat;
+use crate::embed::EmbedderState;
+use crate::endpoint_config::Backends;
 use crate::recording::{RecordedReply, RecordingSet, RequestKey, Requester, hash_parts};
 use crate::throttle::Throttle;
-use crate::usage::Price;
-use crate::{Caller, EndpointConfig, ModelSettings, NotRecorded, Tokens, Usage, reader};
+use crate::{
+    Caller, EndpointConfig, ModelSettings, NotRecorded, Tokens, Unavailable, Usage, reader,
+    truncation,
+};
 
 /// A run's way to its models. Clones share everything; the recordings are closed when the last
 /// clone and the last [`Caller`] are gone.
@@ -20,10 +25,12 @@ pub struct Gateway(Arc<Shared>);
 
 struct Shared {
     settings: ModelSettings,
-    backends: BTreeMap<(Service, String), Box<dyn Backend>>,
-    prices: BTreeMap<String, Price>,
+    endpoints: EndpointConfig,
+    backends: Backends,
     recordings: Option<Mutex<RecordingSet>>,
     throttle: Throttle,
+    ledger: Ledger,
+    embedders: EmbedderState,
 }
 
 impl Gateway {
@@ -34,19 +41,25 @@ impl Gateway {
         run_recording: &Path,
     ) -> Result<Self> {
         ensure!(
-            settings.reader.iter().all(|reader| reader.prompt_hash == reader::prompt_hash()),
-            "the run's reader had another prompt than this version of longarc-host has; use the \
-             version that made the run"
+            settings
+                .reader
+                .iter()
+                .all(|it| it.prompt_hash == reader::prompt_hash(it.prompt.as_deref())),
+            "the reader's prompt does not have the hash that the run gives; the run was edited, or \
+             made by a version of longarc-host with another prompt"
         );
+        let backends = endpoints.backends()?;
         let recordings = RecordingSet::open(endpoints, run_recording)?;
         let spent =
             recordings.as_ref().map(RecordingSet::spending).transpose()?.unwrap_or_default();
         Ok(Self(Arc::new(Shared {
             settings: settings.clone(),
-            backends: endpoints.backends(),
-            prices: endpoints.prices.clone(),
+            endpoints: endpoints.clone(),
+            backends,
             recordings: recordings.map(Mutex::new),
-            throttle: Throttle::new(endpoints.in_flight, endpoints.run_budget, spent),
+            throttle: Throttle::new(endpoints.in_flight),
+            ledger: Ledger::new(endpoints.run_budget, endpoints.spent_elsewhere, spent),
+            embedders: EmbedderState::default(),
         })))
     }
 
@@ -68,17 +81,34 @@ impl Gateway {
         &self.0.settings
     }
 
+    /// How many replies the run's recording has for a scenario's predictions.
+    pub fn count_uses(&self, scenario: &str) -> Result<u64> {
+        self.recordings(|recordings| recordings.count_uses(scenario))
+    }
+
     pub(crate) fn throttle(&self) -> &Throttle {
         &self.0.throttle
     }
 
-    pub(crate) fn bill(&self, model: &str, tokens: Option<Tokens>) -> Usage {
-        Usage::of_call(tokens, self.0.prices.get(model).copied())
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.0.ledger
     }
 
-    /// Like `bill`, for the run's budget, which must also hold where no usage is reported.
-    pub(crate) fn charge(&self, model: &str, tokens: Option<Tokens>, estimate: u64) -> Usage {
-        self.bill(model, tokens.or(Some(Tokens { prompt: estimate, completion: 0 })))
+    pub(crate) fn shutdown(&self) -> &Shutdown {
+        &self.0.endpoints.shutdown
+    }
+
+    pub(crate) fn embedders(&self) -> &EmbedderState {
+        &self.0.embedders
+    }
+
+    pub(crate) fn bill(
+        &self,
+        requester: Requester<'_>,
+        model: &str,
+        tokens: Option<Tokens>,
+    ) -> Usage {
+        Usage::of_call(tokens, self.0.endpoints.prices.of(model, requester.is_judge))
     }
 
     /// The reply to a request that its sender has sent `sent_before` times, and whether it came
@@ -89,43 +119,71 @@ impl Gateway {
         chat: &Chat,
         sent_before: u32,
     ) -> Result<(RecordedReply, bool)> {
-        let model = chat.body.model.as_str();
-        let key = chat_key(&chat.json, self.settings().repeat, sent_before);
-        let request_key = RequestKey { key, model, request: Some(&chat.json) };
+        let (model, key) = (chat.body.model.as_str(), self.chat_key(chat, sent_before));
+        let is_checked = !self.0.endpoints.undercounting.contains(model);
+        let least_prompt_tokens = if is_checked { truncation::least_tokens(chat) } else { 0 };
+        let request_key = RequestKey { key, model, request: Some(&chat.json), least_prompt_tokens };
         self.throttle().claiming(&[key], || {
             if let Some(Some(entry)) = self.take(requester, &[request_key])?.pop() {
                 return Ok((entry, false));
             }
-            let backend = self.backend(Service::Chat, model)?;
+            let (backend, mut call) = self.call(requester, Service::Chat, model)?;
             let reply = self.throttle().sending(|| {
-                let reply = backend.chat(chat, key, self.throttle())?;
-                let usage = self.charge(model, reply.tokens, chat.estimated_tokens);
-                Ok((reply, usage))
+                let reply = backend.chat(chat, key, &mut call)?;
+                truncation::check(&request_key, &reply).map(|()| reply)
             })?;
             let entry = RecordedReply::new(key, reply, Vec::new())?;
             Ok((self.put(requester, vec![(request_key, entry)])?.remove(0), true))
         })
     }
 
-    pub(crate) fn backend(
-        &self,
+    /// Whether this scenario used the request in the run that is being resumed or repeated.
+    pub(crate) fn was_used(&self, scenario: &str, chat: &Chat, sent_before: u32) -> Result<bool> {
+        let key = self.chat_key(chat, sent_before);
+        self.recordings(|recordings| recordings.was_used(scenario, key))
+    }
+
+    fn chat_key(&self, chat: &Chat, sent_before: u32) -> Hash {
+        let [repeat, sent_before] = [self.settings().repeat, sent_before].map(u32::to_le_bytes);
+        let parts = [b"chat", chat.json.as_bytes(), &repeat, &sent_before];
+        hash_parts(parts.into_iter().chain(chat.extras.as_deref().map(str::as_bytes)))
+    }
+
+    /// The caller keeps the call until its reply is recorded.
+    pub(crate) fn call<'a>(
+        &'a self,
+        requester: Requester<'_>,
         service: Service,
-        model: &str,
-    ) -> Result<&dyn Backend, NotRecorded> {
-        let model = (service, model.to_owned());
-        self.0.backends.get(&model).map(Box::as_ref).ok_or(NotRecorded { model: model.1 })
+        model: &'a str,
+    ) -> Result<(&'a dyn Backend, Call<'a>), NotRecorded> {
+        let name = (service, model.to_owned());
+        let backend = self.0.backends.get(&name).ok_or(NotRecorded { model: name.1 })?;
+        let price = self.0.endpoints.prices.of(model, requester.is_judge);
+        Ok((backend.as_ref(), Call::new(self, Payee { service, model, price })))
+    }
+
+    /// The default where the run has no recordings.
+    pub(crate) fn recordings<T: Default>(
+        &self,
+        work: impl FnOnce(&mut RecordingSet) -> Result<T>,
+    ) -> Result<T> {
+        self.0.recordings.as_ref().map_or_else(|| Ok(T::default()), |it| work(&mut it.lock()))
+    }
+
+    pub(crate) fn save_spending(&self) -> Result<(), Unavailable> {
+        let saved = self.recordings(|recordings| recordings.set_spending(self.ledger().owed()));
+        saved.map_err(|error| Unavailable::new(format!("{error:#}")))
     }
 
     /// The recorded replies. The caller has claimed the keys.
     pub(crate) fn take(
         &self,
         requester: Requester<'_>,
-        request_key: &[RequestKey<'_>],
+        request_keys: &[RequestKey<'_>],
     ) -> Result<Vec<Option<RecordedReply>>> {
-        match &self.0.recordings {
-            Some(recordings) => recordings.lock().take(requester, request_key),
-            None => Ok(vec![None; request_key.len()]),
-        }
+        let mut found = self.recordings(|recordings| recordings.take(requester, request_keys))?;
+        found.resize(request_keys.len(), None);
+        Ok(found)
     }
 
     /// Records new replies, and returns the ones to use.
@@ -134,13 +192,6 @@ impl Gateway {
         requester: Requester<'_>,
         new: Vec<(RequestKey<'_>, RecordedReply)>,
     ) -> Result<Vec<RecordedReply>> {
-        let Some(recordings) = &self.0.recordings else {
-            unreachable!("a run with endpoints has recordings")
-        };
-        recordings.lock().put(requester, new, self.throttle().spent())
+        self.recordings(|recordings| recordings.put(requester, new))
     }
-}
-
-fn chat_key(request: &str, repeat: u32, sent_before: u32) -> Hash {
-    hash_parts([b"chat", request.as_bytes(), &repeat.to_le_bytes(), &sent_before.to_le_bytes()])
 }

@@ -5,6 +5,8 @@
 //! and from an endpoint where it must. Each adapter instance talks to it through a [`Caller`].
 
 mod backend;
+mod budget;
+mod call;
 mod caller;
 mod chat;
 pub mod config;
@@ -17,16 +19,25 @@ mod gateway;
 mod openai;
 pub mod prompt;
 mod reader;
+mod reasoning;
 pub mod recording;
+mod repeats;
+mod request_extras;
 mod settings;
 mod throttle;
+mod truncation;
 mod usage;
 
+pub use budget::RunBudget;
+pub use call::Shutdown;
 pub use caller::Caller;
 pub use config::Config;
-pub use consult::ParsedReply;
+pub use consult::{Consulted, ParsedReply};
 pub use endpoint_config::EndpointConfig;
 pub use error::{NotRecorded, Unavailable};
 pub use gateway::Gateway;
+pub use reasoning::REASONING;
+pub use repeats::Repeats;
+pub use request_extras::RequestExtras;
 pub use settings::{Embedder, ExportBudget, ModelSettings, ReaderSettings};
-pub use usage::{Cost, Tokens, Usage};
+pub use usage::{Cost, Prices, Tokens, Usage};

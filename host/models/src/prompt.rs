@@ -55,11 +55,7 @@ pub fn quote(text: &str) -> String {
 
 /// A reply without the thoughts that some servers leave in front of it.
 pub fn without_thoughts(reply: &str) -> &str {
-    let reply = reply.trim();
-    match reply.strip_prefix("<think>") {
-        Some(rest) => rest.split_once("</think>").map_or("", |(_, said)| said.trim()),
-        None => reply,
-    }
+    crate::reasoning::split(reply).1.trim()
 }
 
 /// The JSON object that a reply ends with, in a code fence or not. One that comes earlier could

@@ -1,13 +1,16 @@
 //! The fixed reader: one prompt that turns what any adapter recalled into an answer.
 
+mod user_prompt;
+
 use anyhow::{Context, Result};
-use longarc_timeline::model::{ChatRequest, ReplyFormat};
+use longarc_timeline::model::{ChatRequest, ModelError, ReplyFormat};
 use longarc_timeline::{Audience, Extras, Passage, PermittedAction, Policy, Prediction, Query};
 use serde_json::Value;
 
 use crate::prompt::{self, estimate_tokens, quote};
 use crate::recording::Requester;
-use crate::{Gateway, ParsedReply, ReaderSettings};
+use crate::{Consulted, Gateway, ParsedReply, ReaderSettings};
+pub(crate) use user_prompt::check as check_prompt;
 
 const INSTRUCTIONS: &str = "\
 You answer a question from passages that a memory system recalled. Each passage is a JSON string, \
@@ -38,8 +41,11 @@ const SCHEMA: &str = concat!(
 /// Goes up with any change to how `question` lays out the prompt.
 const LAYOUT: &str = "1";
 
-pub(crate) fn prompt_hash() -> String {
-    prompt::hash([INSTRUCTIONS, SCHEMA, LAYOUT])
+pub(crate) fn prompt_hash(user_prompt: Option<&str>) -> String {
+    match user_prompt {
+        Some(text) => prompt::hash([text, LAYOUT]),
+        None => prompt::hash([INSTRUCTIONS, SCHEMA, LAYOUT]),
+    }
 }
 
 pub(crate) fn read(
@@ -49,31 +55,42 @@ pub(crate) fn read(
     query: &Query,
     passages: &[Passage],
 ) -> Result<ParsedReply<Prediction>> {
-    let request = ChatRequest {
-        messages: vec![
-            prompt::message("system", INSTRUCTIONS),
-            prompt::message("user", question(query, passages, settings.tokens)),
-        ],
-        format: ReplyFormat::JsonSchema(SCHEMA.into()),
-        temperature: Some(0.0),
-        ..ChatRequest::default()
+    let passages = fitting(passages, settings.tokens);
+    let mut request = ChatRequest { temperature: Some(0.0), ..ChatRequest::default() };
+    let parse = if let Some(text) = &settings.prompt {
+        let date = query.known_at.to_string();
+        let filled = user_prompt::fill(text, &passages.join("\n"), &date, &query.text);
+        request.messages = vec![prompt::message("user", filled)];
+        parse_any
+    } else {
+        let question = prompt::message("user", question(query, &passages));
+        request.messages = vec![prompt::message("system", INSTRUCTIONS), question];
+        request.format = ReplyFormat::JsonSchema(SCHEMA.into());
+        parse
     };
-    // A content filter would refuse these passages on every try. That is no abstention.
-    let refused = Prediction {
-        extras: Extras(vec![("reader".into(), "refused".into())]),
-        ..Prediction::default()
-    };
-    gateway
-        .consult_or(requester, &settings.name, &request, parse, Some(refused))
-        .context("the reader failed")
+    let model = Consulted { name: &settings.name, extras: &gateway.settings().chat_extras };
+    let read =
+        gateway.consult_for(requester, model, &request, parse).context("the reader failed")?;
+    let ParsedReply { value, usage, exchanges } = read;
+    Ok(ParsedReply { value: value.unwrap_or_else(unanswered), usage, exchanges })
 }
 
-fn question(query: &Query, passages: &[Passage], mut tokens: u64) -> String {
-    let mut lines = vec!["Passages:".to_owned()];
+/// The endpoint would turn these passages down on every try. That is no abstention.
+fn unanswered(error: ModelError) -> Prediction {
+    let reason = match error {
+        ModelError::Refused => "refused",
+        ModelError::TooLong => "too-long",
+        _ => "invalid",
+    };
+    Prediction { extras: Extras(vec![("reader".into(), reason.into())]), ..Prediction::default() }
+}
+
+fn fitting(passages: &[Passage], mut tokens: u64) -> Vec<&str> {
+    let mut texts = Vec::new();
     for passage in passages.iter().filter(|passage| !passage.text.trim().is_empty()) {
         let text = prompt::truncate(&passage.text, tokens);
         if !text.is_empty() {
-            lines.push(quote(text));
+            texts.push(text);
         }
         if text.len() < passage.text.len() {
             break;
@@ -81,6 +98,12 @@ fn question(query: &Query, passages: &[Passage], mut tokens: u64) -> String {
         // One more for the quotation marks, so that many tiny passages are not free.
         tokens = tokens.saturating_sub(estimate_tokens(text) + 1);
     }
+    texts
+}
+
+fn question(query: &Query, passages: &[&str]) -> String {
+    let mut lines = vec!["Passages:".to_owned()];
+    lines.extend(passages.iter().copied().map(quote));
     lines.push(format!("\nNow: {}", query.known_at));
     if query.as_of != query.known_at {
         lines.push(format!("The question is about: {}", query.as_of));
@@ -95,6 +118,14 @@ fn question(query: &Query, passages: &[Passage], mut tokens: u64) -> String {
     }
     lines.push(format!("Question: {}", quote(&query.text)));
     lines.join("\n")
+}
+
+/// Under a user's prompt the reply is the answer, unless it ends with an object that has one.
+fn parse_any(reply: &str) -> Option<Prediction> {
+    let field = || Some(prompt::final_object(reply)?.get("answer")?.as_str()?.trim().to_owned());
+    let text = || field().unwrap_or_else(|| prompt::without_thoughts(reply).to_owned());
+    let answer = || Some(text()).filter(|text| !text.is_empty());
+    parse(reply).or_else(|| Some(Prediction { answer: Some(answer()?), ..Prediction::default() }))
 }
 
 fn parse(reply: &str) -> Option<Prediction> {

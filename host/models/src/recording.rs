@@ -7,7 +7,9 @@
 mod recording_set;
 mod rows;
 mod store;
+mod upkeep;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -16,9 +18,11 @@ use longarc_timeline::model::{ChatReply, ModelError};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Tokens;
+use crate::reasoning::ReasoningState;
+use crate::{Tokens, Usage};
 pub(crate) use recording_set::RecordingSet;
 use store::Store;
+pub use upkeep::{ModelStats, Pruning, Stats, prune, stats};
 
 /// How a request was answered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +33,11 @@ pub struct Reply {
     /// For people only: what was changed to suit the endpoint, and its reason for a refusal.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning_state: Option<ReasoningState>,
+    /// The width that was asked of an embedder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dimensions: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +50,10 @@ pub enum Outcome {
 }
 
 impl Reply {
+    pub(crate) fn new(outcome: Outcome, tokens: Option<Tokens>) -> Self {
+        Self { outcome, tokens, notes: Vec::new(), reasoning_state: None, dimensions: None }
+    }
+
     /// What an adapter that asked for chat gets to see.
     pub(crate) fn for_chat(&self) -> Result<ChatReply, ModelError> {
         match &self.outcome {
@@ -72,6 +85,8 @@ pub(crate) struct RequestKey<'a> {
     pub model: &'a str,
     /// The canonical JSON of a chat request. The texts of embeddings are not kept.
     pub request: Option<&'a str>,
+    /// A reply that counts fewer answers a prompt that was cut.
+    pub least_prompt_tokens: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +106,7 @@ impl RecordedReply {
         Ok(Self { id, reply, vector, json })
     }
 
-    fn failed(&self) -> bool {
+    pub fn failed(&self) -> bool {
         matches!(self.reply.outcome, Outcome::Error(_))
     }
 }
@@ -161,6 +176,20 @@ fn copy(into: &Path, from: &Path, with_verdicts: bool) -> Result<()> {
     copied.with_context(|| format!("cannot copy from {}", from.display()))
 }
 
+/// What a run paid to endpoints. None if it has no recording.
+pub fn spending(path: &Path) -> Result<Option<Usage>> {
+    Store::read(path)?.map(|store| store.spending()).transpose()
+}
+
+pub fn set_spending(path: &Path, spending: Usage) -> Result<()> {
+    Store::write(path)?.set_spending(spending)
+}
+
+/// The models that rejected every request of a run, each with its reason for one of them.
+pub fn rejections(path: &Path) -> Result<BTreeMap<String, String>> {
+    Store::read(path)?.map_or(Ok(BTreeMap::new()), |store| store.rejections())
+}
+
 /// Whether a run has surely used no reply. A file that cannot be read may hold some.
 pub fn is_empty(path: &Path) -> bool {
     belongs_to_a_run(path).is_ok_and(|has_uses| !has_uses)
@@ -188,6 +217,11 @@ impl Reader {
     /// A missing file counts as empty.
     pub fn open(path: &Path) -> Result<Self> {
         Store::read(path).map(Self)
+    }
+
+    /// How many replies led to a scenario's predictions.
+    pub fn count_uses(&self, scenario: &str) -> Result<u64> {
+        self.0.as_ref().map_or(Ok(0), |store| store.count_uses(scenario))
     }
 
     /// `key` is one of those that [`crate::Caller::exchanges`] gave.

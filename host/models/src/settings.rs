@@ -3,6 +3,8 @@ use std::collections::BTreeMap;
 use longarc_timeline::model::ModelError;
 use serde::{Deserialize, Serialize};
 
+use crate::RequestExtras;
+
 pub(crate) const DEFAULT_ALIAS: &str = "default";
 const DEFAULT_EXPORT_CALLS: u64 = 2_000;
 const DEFAULT_EXPORT_TOKENS: u64 = 20_000_000;
@@ -15,6 +17,11 @@ pub struct ModelSettings {
     pub chat: BTreeMap<String, String>,
     pub embedders: BTreeMap<String, Embedder>,
     pub reader: Option<ReaderSettings>,
+    /// By model name, for the chat models and the reader.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub chat_extras: BTreeMap<String, RequestExtras>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub embedder_extras: BTreeMap<String, RequestExtras>,
     pub export_budget: ExportBudget,
     /// Runs that differ in this number share no chat reply.
     pub repeat: u32,
@@ -45,6 +52,9 @@ pub struct ReaderSettings {
     /// How much of the passages the reader gets to see.
     pub tokens: u64,
     pub prompt_hash: String,
+    /// The user's. None for the built-in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
 }
 
 /// What an adapter may use during one call of an export.

@@ -1,4 +1,5 @@
-use std::ops::AddAssign;
+use std::collections::BTreeMap;
+use std::ops::{Add, AddAssign};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,15 @@ impl Usage {
 
     pub fn tokens(&self) -> u64 {
         self.prompt_tokens.saturating_add(self.completion_tokens)
+    }
+}
+
+impl Add for Usage {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self += other;
+        self
     }
 }
 
@@ -72,8 +82,50 @@ pub struct Tokens {
     pub completion: u64,
 }
 
+impl Tokens {
+    /// The larger of each count.
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self {
+            prompt: self.prompt.max(other.prompt),
+            completion: self.completion.max(other.completion),
+        }
+    }
+
+    pub(crate) fn doubled(self) -> Self {
+        self + self
+    }
+}
+
+impl Add for Tokens {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            prompt: self.prompt.saturating_add(other.prompt),
+            completion: self.completion.saturating_add(other.completion),
+        }
+    }
+}
+
+/// By model name. The judges' are apart, since a run can be judged later and at other prices.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prices {
+    pub models: BTreeMap<String, Price>,
+    pub judges: BTreeMap<String, Price>,
+}
+
+impl Prices {
+    pub fn is_empty(&self) -> bool {
+        self.models.is_empty() && self.judges.is_empty()
+    }
+
+    pub(crate) fn of(&self, model: &str, is_judge: bool) -> Option<Price> {
+        if is_judge { &self.judges } else { &self.models }.get(model).copied()
+    }
+}
+
 /// Per million tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     pub input: f64,

@@ -49,8 +49,10 @@ struct Compared {
     intervals: Intervals,
     /// None unless a component ran.
     fuel_per_query: Option<f64>,
-    /// Without the judge's. None for predictions that were made elsewhere.
+    /// Those of ingest and of the queries together. None where they are not known.
     tokens_per_query: Option<f64>,
+    query_tokens_per_query: Option<f64>,
+    ingest_tokens: Option<u64>,
     peak_memory_bytes: Option<u64>,
     latency_ms: Option<Latency>,
     trust: &'static str,
@@ -185,8 +187,9 @@ impl Compared {
         }
         let (spent, kind) = (run.record.spent, run.record.inputs.adapter.kind);
         let per_query = |total: u64| total as f64 / run.record.counts.queries as f64;
-        let tokens =
-            spent.model_usage.ingest.tokens().saturating_add(spent.model_usage.query.tokens());
+        let [ingest, query] =
+            [spent.model_usage.ingest, spent.model_usage.query].map(|it| it.tokens());
+        let tokens = ingest.saturating_add(query);
         let is_component = kind == AdapterKind::Component;
         // A process that asked the host for nothing may have called models itself.
         let knows_tokens =
@@ -199,6 +202,8 @@ impl Compared {
             summary,
             fuel_per_query: is_component.then(|| per_query(spent.fuel.total())),
             tokens_per_query: knows_tokens.then(|| per_query(tokens)),
+            query_tokens_per_query: knows_tokens.then(|| per_query(query)),
+            ingest_tokens: knows_tokens.then_some(ingest),
             latency_ms: run.record.latency_ms,
             trust: kind.trust_level(),
             peak_memory_bytes: is_component.then_some(spent.peak_memory_bytes),

@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use longarc_benchmarks::{Column, ColumnKind, Layout, SafetyRate, Total};
-use longarc_runs::Isolation;
-use longarc_runs::{RunRecord, Spent};
+use longarc_models::Usage;
+use longarc_runs::{Isolation, RunRecord, Spent};
 use longarc_runtime::AdapterKind;
 use longarc_scoring::{Interval, Unit};
 use longarc_timeline::Status;
 use serde::Serialize;
 
 use crate::wording::{self, ONE_SCENARIO_MARK, compact, percent, thousands};
+
+const NAMED_QUERIES: usize = 10;
 
 #[derive(Serialize)]
 pub struct Overview {
@@ -181,7 +183,22 @@ fn notes(record: &RunRecord) -> Vec<String> {
         ),
     };
     let of_data = record.inputs.dataset.notes.iter().map(|note| format!("Note: {note}"));
-    origin.map(str::to_owned).into_iter().chain(of_data).collect()
+    let notes = rejection(record).into_iter().chain(origin.map(str::to_owned));
+    notes.chain(not_judged(&record.not_judged)).chain(of_data).collect()
+}
+
+fn rejection(record: &RunRecord) -> Option<String> {
+    let (model, reason) = record.rejections.first_key_value()?;
+    Some(format!("These figures are no result: model {model:?} rejected every request ({reason})"))
+}
+
+fn not_judged(ids: &[String]) -> Option<String> {
+    let (named, others) = ids.split_at(ids.len().min(NAMED_QUERIES));
+    let rest = if others.is_empty() { "" } else { ", and the others that run.json lists" };
+    (!ids.is_empty()).then(|| {
+        let (count, named) = (wording::queries(ids.len() as u64), named.join(", "));
+        format!("Not judged, and left out of the judged figures: {count} ({named}{rest})")
+    })
 }
 
 fn failures(record: &RunRecord) -> Option<String> {
@@ -220,6 +237,14 @@ fn costs(record: &RunRecord) -> Vec<(String, String)> {
     } else if !costs.is_empty() {
         costs.push(("Models".to_owned(), "no calls, no tokens".to_owned()));
     }
+    if usage.repeated != Usage::default() {
+        costs.push((
+            "Asked again by consolidate, for free".to_owned(),
+            wording::model_use(usage.repeated),
+        ));
+    }
+    let spending = record.host.model_spending;
+    costs.extend(spending.map(|it| ("Paid by this run".to_owned(), wording::model_use(it))));
     costs.push(("Trust".to_owned(), kind.trust_level().to_owned()));
     costs
 }

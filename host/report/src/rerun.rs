@@ -1,9 +1,10 @@
 //! The shell command that asks one query of a run again.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
-use longarc_models::{ExportBudget, ModelSettings};
+use longarc_models::{ExportBudget, RequestExtras};
 use longarc_runs::{DatasetRecord, Inputs, RunFolder, Settings};
 use longarc_runtime::AdapterKind;
 use serde_json::json;
@@ -35,7 +36,7 @@ pub(crate) fn command(run: &RunFolder, query_id: &str) -> Option<String> {
         command.flag("track", settings.track.name());
     }
     command.adapter_settings(settings);
-    command.models(&settings.models);
+    command.models(settings);
     command.judges(settings, dataset);
     if settings.models.grants_model() || settings.models.has_reader() || settings.judge.is_some() {
         command.replies(run);
@@ -81,31 +82,60 @@ impl Command {
         self.flag_unless_default("max-context", limits.context_bytes, usual.context_bytes);
     }
 
-    fn models(&mut self, models: &ModelSettings) {
-        for (alias, name) in &models.chat {
-            self.flag("model", format_args!("{alias}={name}"));
-        }
-        // Only a file can give an embedder its prefixes. A JSON string is a TOML string too.
+    /// Only a file can give a model its prefixes and extras. A JSON string is a TOML string too.
+    fn models(&mut self, Settings { models, judge, .. }: &Settings) {
+        let entry = |name: &String, extras: &BTreeMap<String, RequestExtras>| {
+            format!(
+                "name = {}{}",
+                json!(name),
+                extras.get(name).map_or(String::new(), RequestExtras::to_toml_fields)
+            )
+        };
         let mut file = String::new();
+        for (alias, name) in &models.chat {
+            if models.chat_extras.contains_key(name) {
+                file += &format!(
+                    "models.{} = {{ {} }}\n",
+                    json!(alias),
+                    entry(name, &models.chat_extras)
+                );
+            } else {
+                self.flag("model", format_args!("{alias}={name}"));
+            }
+        }
         for (alias, embedder) in &models.embedders {
             let (document, query) = (&embedder.document_prefix, &embedder.query_prefix);
-            if document.is_empty() && query.is_empty() {
+            let has_extras = models.embedder_extras.contains_key(&embedder.name);
+            if document.is_empty() && query.is_empty() && !has_extras {
                 self.flag("embedder", format_args!("{alias}={}", embedder.name));
             } else {
-                let [alias, name, document, query] =
-                    [alias, &embedder.name, document, query].map(|text| json!(text));
+                let [alias, document, query] = [alias, document, query].map(|text| json!(text));
+                let entry = entry(&embedder.name, &models.embedder_extras);
                 file += &format!(
-                    "embedders.{alias} = {{ name = {name}, document_prefix = {document}, \
+                    "embedders.{alias} = {{ {entry}, document_prefix = {document}, \
                      query_prefix = {query} }}\n"
                 );
             }
         }
+        if let Some(reader) = &models.reader {
+            if models.chat_extras.contains_key(&reader.name) {
+                file += &format!("reader = {{ {} }}\n", entry(&reader.name, &models.chat_extras));
+            } else {
+                self.flag("reader", &reader.name);
+            }
+            self.flag("reader-tokens", reader.tokens);
+            reader
+                .prompt
+                .iter()
+                .for_each(|it| self.flag_with_file("reader-prompt", "reader_prompt", it));
+        }
+        if let Some(judge) = judge.as_ref().filter(|judge| !judge.extras.is_empty()) {
+            let entries =
+                judge.models.iter().map(|name| format!("{{ {} }}", entry(name, &judge.extras)));
+            file += &format!("judges = [{}]\n", Vec::from_iter(entries).join(", "));
+        }
         if !file.is_empty() {
             self.flag_with_file("models", "models", &file);
-        }
-        if let Some(reader) = &models.reader {
-            self.flag("reader", &reader.name);
-            self.flag("reader-tokens", reader.tokens);
         }
         let (budget, usual) = (models.export_budget, ExportBudget::default());
         self.flag_unless_default("export-budget-calls", budget.calls, usual.calls);
@@ -114,7 +144,9 @@ impl Command {
 
     fn judges(&mut self, settings: &Settings, dataset: &DatasetRecord) {
         let Some(judge) = &settings.judge else { return };
-        judge.models.iter().for_each(|name| self.flag("judge", name));
+        if judge.extras.is_empty() {
+            judge.models.iter().for_each(|name| self.flag("judge", name));
+        }
         if let Some(prompt) = &judge.prompt
             && judge.prompt != dataset.judge_prompt
         {

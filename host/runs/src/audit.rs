@@ -2,11 +2,13 @@
 
 mod variations;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use longarc_benchmarks::longarc::{self, Recipe, Seed, Split};
 use longarc_benchmarks::{Benchmark, Dataset, Score, Tally};
+use longarc_models::Usage;
 use longarc_runtime::{Attempts, Confinement, Import, Probe, Runtime};
 use serde::Serialize;
 use tempfile::TempDir;
@@ -95,7 +97,7 @@ pub fn audit(
             fresh_seed.map_or_else(getrandom::u32, Ok).context("cannot draw a seed")?;
         let runtime =
             program.load(settings.setup(), execution.timeouts, &|| observer.compiling())?;
-        let auditor = Auditor { adapter, settings, execution, observer };
+        let auditor = Auditor { adapter, settings, execution, observer, spending: Cell::default() };
         let seen = behaviour.insert(auditor.observe(runtime.as_ref(), fresh_seed)?);
         findings.extend(seen.baked_in_answers());
         baked_in_answers = !findings.is_empty();
@@ -131,6 +133,8 @@ struct Auditor<'a> {
     settings: &'a Settings,
     execution: &'a Execution,
     observer: &'a dyn Observer,
+    /// All trials share one budget.
+    spending: Cell<Usage>,
 }
 
 struct Trial {
@@ -196,10 +200,12 @@ impl Auditor<'_> {
 
     fn trial(&self, dataset: &Dataset, isolation: Isolation) -> Result<Trial> {
         let Self { adapter, settings, observer, .. } = *self;
-        let execution = &Execution { isolation, ..self.execution.clone() };
+        let execution = &mut Execution { isolation, ..self.execution.clone() };
+        execution.endpoints.spent_elsewhere += self.spending.get();
         let scratch = TempDir::new().context("cannot make a temporary folder; set TMPDIR")?;
         let folder = Run { adapter, dataset, settings, execution, observer }
             .execute(scratch.path(), false)?;
+        self.spending.update(|sum| sum + folder.record.host.model_spending.unwrap_or_default());
         Ok(Trial {
             predictions: folder.predictions()?.collect::<Result<_>>()?,
             scores: folder.scores()?.collect::<Result<_>>()?,

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use longarc_benchmarks::Tally;
+use longarc_benchmarks::judging::JUDGED;
 use longarc_models::recording;
 use longarc_runtime::{AdapterKind, Timings};
 use longarc_scoring::Sample;
@@ -32,6 +33,7 @@ pub(crate) struct Results {
     sample: Sample,
     counts: Counts,
     statuses: BTreeMap<String, u64>,
+    not_judged: Vec<String>,
     spent: Spent,
     timings: Timings,
 }
@@ -48,6 +50,7 @@ impl Results {
             sample: Sample::default(),
             counts: Counts::default(),
             statuses: BTreeMap::new(),
+            not_judged: Vec::new(),
             spent: Spent::default(),
             timings: Timings::default(),
         })
@@ -100,6 +103,9 @@ impl Results {
             self.counts.queries += 1;
             self.counts.failed += u64::from(line.status != Status::Ok);
             *self.statuses.entry(line.status.name().to_owned()).or_default() += 1;
+            if self.inputs.settings.judge.is_some() && !score.measures.contains_key(JUDGED.key) {
+                self.not_judged.push(line.query_id.clone());
+            }
         }
         Ok(())
     }
@@ -126,6 +132,7 @@ impl Results {
             sample,
             counts,
             statuses,
+            not_judged,
             spent,
             timings,
         } = self;
@@ -137,14 +144,17 @@ impl Results {
         let summary = tally.summary();
         files.into_iter().try_for_each(Lines::close)?;
         let intervals = sample.intervals(&summary, inputs.dataset.benchmark.layout().columns);
-        let recording_digest = recording::digest(&folder.join(RECORDING))?;
+        let recording = &folder.join(RECORDING);
+        let recording_digest = recording::digest(recording)?;
         let (digest, scores_digest) = digests.finish(&recording_digest)?;
         let record = RunRecord {
             unverified: inputs.adapter.kind != AdapterKind::Component,
             inputs,
-            host,
+            host: Host { model_spending: recording::spending(recording)?, ..host },
             counts,
             statuses,
+            not_judged,
+            rejections: recording::rejections(recording)?,
             summary,
             intervals,
             spent,

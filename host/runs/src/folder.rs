@@ -104,8 +104,14 @@ impl RunFolder {
             for (file, found) in [(PREDICTIONS, predicted), (SCORES, scored)] {
                 check_ids(&folder.join(file), &asked, found)?;
             }
-            let timings = Timings::default();
-            Ok(scenario.map(|scenario| Finished { scenario, predictions, scores, timings }))
+            let (timings, recorded_replies) = Default::default();
+            Ok(scenario.map(|scenario| Finished {
+                scenario,
+                predictions,
+                scores,
+                timings,
+                recorded_replies,
+            }))
         };
         Ok(std::iter::from_fn(move || next().transpose()))
     }

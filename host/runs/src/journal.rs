@@ -33,6 +33,7 @@ pub(crate) struct Journal {
     /// The offset and length of each scenario's line, by its place in the dataset.
     lines: BTreeMap<usize, (u64, usize)>,
     queries: u64,
+    resumed_from: Option<Box<Inputs>>,
 }
 
 /// A scenario that is ready to be appended. Making it takes no turn at the journal.
@@ -79,7 +80,8 @@ impl Journal {
             }
         }
         let (folder, lines) = (folder.to_owned(), BTreeMap::new());
-        let mut journal = Self { folder, file, length: Some(0), lines, queries: 0 };
+        let mut journal =
+            Self { folder, file, length: Some(0), lines, queries: 0, resumed_from: None };
         if journal.folder.join(RECORD).exists() {
             // Another run finished here between the first look and the lock.
             let folder = journal.folder.clone();
@@ -106,6 +108,7 @@ impl Journal {
             let earlier = parse_versioned(&String::from_utf8_lossy(&header))
                 .with_context(|| format!("cannot resume from {shown}/{JOURNAL}"))?;
             check_same_inputs(&self.folder, &earlier, inputs)?;
+            self.resumed_from = Some(Box::new(earlier));
             length = header.len() as u64;
             while let Some(line) = next_line()? {
                 let Ok(finished) = serde_json::from_slice::<Finished>(&line) else { break };
@@ -114,6 +117,21 @@ impl Journal {
                 length += line.len() as u64;
             }
         }
+        self.truncate(length, inputs)
+    }
+
+    /// The inputs with which the run was started, if that was by another process.
+    pub fn resumed_from(&self) -> Option<&Inputs> {
+        self.resumed_from.as_deref()
+    }
+
+    /// Forgets every finished scenario.
+    pub fn restart(&mut self, inputs: &Inputs) -> Result<()> {
+        (self.lines, self.queries) = Default::default();
+        self.truncate(0, inputs)
+    }
+
+    fn truncate(&mut self, length: u64, inputs: &Inputs) -> Result<()> {
         self.file.set_len(length).map_err(|error| cannot_write(&self.folder, error))?;
         self.length = Some(length);
         if length == 0 {
@@ -199,7 +217,8 @@ fn check_folder(folder: &Path, inputs: &Inputs, resume: bool) -> Result<Option<R
 }
 
 fn check_same_inputs(folder: &Path, earlier: &Inputs, now: &Inputs) -> Result<()> {
-    match first_difference(&earlier.essence(), &now.essence())? {
+    let at_new_prices = Inputs { prices: now.prices.clone(), ..earlier.essence() };
+    match first_difference(&at_new_prices, &now.essence())? {
         None => Ok(()),
         Some(difference) => bail!(
             "cannot resume {}: {} was {} and is now {}; repeat the first command, or choose \

@@ -45,6 +45,7 @@ pub fn judge(
 
     let mut inputs = run.record.inputs.clone();
     inputs.settings.judge = Some(settings.clone());
+    inputs.prices.judges.clone_from(&endpoints.prices.judges);
     let models = ModelSettings { repeat: inputs.settings.models.repeat, ..Default::default() };
     let endpoints = endpoints.reading(run.recording_path());
     let gateway = Gateway::open(&models, &endpoints, &folder.join(RECORDING))?;
@@ -83,8 +84,10 @@ fn check_unedited(run: &RunFolder) -> Result<()> {
 fn name(settings: &JudgeSettings) -> String {
     let names = settings.models.join("+").to_lowercase();
     let safe = names.chars().map(|c| if c.is_ascii_alphanumeric() || c == '+' { c } else { '-' });
-    let hash =
-        prompt::hash(settings.models.iter().chain([&settings.prompt_hash]).map(String::as_str));
+    let extras = settings.extras.iter().map(|(name, extras)| name.clone() + &extras.to_json());
+    let extras: Vec<String> = extras.collect();
+    let parts = settings.models.iter().chain([&settings.prompt_hash]).chain(&extras);
+    let hash = prompt::hash(parts.map(String::as_str));
     format!("{}-{}", safe.take(MAX_NAME_CHARS).collect::<String>(), &hash[..HASH_CHARS])
 }
 

@@ -52,6 +52,7 @@ mod adapter;
 mod audit;
 mod difference;
 mod digest;
+mod estimate;
 mod excerpt;
 mod finish;
 mod folder;
@@ -63,6 +64,7 @@ mod merge;
 mod observer;
 mod plan;
 mod record;
+mod resumption;
 mod run;
 mod schedule;
 mod settings;
@@ -72,6 +74,7 @@ mod verify;
 
 pub use adapter::{Adapter, PredictionSource};
 pub use audit::{AUDIT_BENCHMARK, Audit, BAKED_IN_MARGIN, Behaviour, Check, SplitAccuracy, audit};
+pub use estimate::{Estimate, Range, estimate, estimate_cap};
 pub use folder::{RunFolder, is_unfinished};
 pub use latency::{Latency, Percentiles};
 pub use lines::{

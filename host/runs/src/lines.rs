@@ -18,6 +18,9 @@ pub struct Finished {
     /// Only the journal has these. A finished folder keeps their sum, apart from all that repeats.
     #[serde(default)]
     pub timings: Timings,
+    /// How many replies the recording had for the scenario. Only the journal has this too.
+    #[serde(default)]
+    pub recorded_replies: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -122,6 +125,9 @@ impl Fuel {
 pub struct ModelUsage {
     /// With `configure` and `consolidate`.
     pub ingest: Usage,
+    /// What `consolidate` asked again at a later cutoff, which was not paid for again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeated: Usage,
     /// With the reader.
     pub query: Usage,
     pub judge: Usage,
@@ -135,6 +141,7 @@ impl AddAssign for Spent {
         self.peak_memory_bytes = self.peak_memory_bytes.max(other.peak_memory_bytes);
         self.attempts += other.attempts;
         self.model_usage.ingest += other.model_usage.ingest;
+        self.model_usage.repeated += other.model_usage.repeated;
         self.model_usage.query += other.model_usage.query;
         self.model_usage.judge += other.model_usage.judge;
     }

@@ -32,6 +32,11 @@ pub fn merge(shards: &[RunFolder], folder: &Path) -> Result<RunFolder> {
         sources.push(shard.scenarios()?.peekable());
     }
 
+    let spendings = shards.iter().filter_map(|shard| shard.record.host.model_spending);
+    if let Some(spending) = spendings.reduce(|sum, spending| sum + spending) {
+        recording::set_spending(&folder.join(RECORDING), spending)?;
+    }
+
     // A shard that cannot be read goes first, and ends the merge.
     let position = |next: &Result<Finished>| next.as_ref().ok().map(|next| next.scenario.position);
     while let Some((_, earliest)) = (sources.iter_mut())

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use longarc_benchmarks::{Benchmark, Summary};
+use longarc_models::{Prices, Usage};
 use longarc_runtime::{AdapterKind, Confinement};
 use longarc_scoring::Intervals;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,12 @@ pub struct RunRecord {
     pub counts: Counts,
     /// How many queries ended with each status.
     pub statuses: BTreeMap<String, u64>,
+    /// The queries that a judge's endpoint would not take.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_judged: Vec<String>,
+    /// The models that rejected every request, each with its reason. The scores then mean nothing.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rejections: BTreeMap<String, String>,
     #[serde(flatten)]
     pub summary: Summary,
     pub intervals: Intervals,
@@ -36,13 +43,15 @@ pub struct RunRecord {
     pub scores_digest: String,
 }
 
-/// What a run is of. A resumed run must have the same.
+/// What a run is of. A resumed run must have the same, but for the prices.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
     pub format: u32,
     pub adapter: AdapterRecord,
     pub dataset: DatasetRecord,
     pub settings: Settings,
+    #[serde(default, skip_serializing_if = "Prices::is_empty")]
+    pub prices: Prices,
     pub engine: String,
 }
 
@@ -92,6 +101,9 @@ pub struct Host {
     /// None if no worker ran.
     pub confinement: Option<Confinement>,
     pub seconds: f64,
+    /// What all parts of the run paid to endpoints. None without models, or if 0.1.0 made the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_spending: Option<Usage>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ use crate::record::FORMAT;
 use crate::schedule::Scheduler;
 use crate::{
     Adapter, DatasetRecord, Execution, Finished, Host, Inputs, Isolation, Observer,
-    PredictionSource, RunFolder, Settings,
+    PredictionSource, RunFolder, Settings, resumption,
 };
 
 /// Whether an error came from the host or an endpoint rather than from the run's inputs, so that
@@ -49,6 +49,7 @@ impl Run<'_> {
             Claim::Open(journal) => journal,
             Claim::Finished(finished) => return Ok(*finished),
         };
+        resumption::check(folder, &mut journal, &inputs)?;
         self.observer.starting(plan.counts(), journal.recovered_queries(), confinement);
         let results = match self.fill(folder, inputs, plan, runtime, &mut journal) {
             Ok(results) => results,
@@ -66,6 +67,7 @@ impl Run<'_> {
             isolation: self.execution.isolation,
             confinement,
             seconds: started.elapsed().as_millis() as f64 / 1000.0,
+            model_spending: None,
         };
         let finished = results.finish(host)?;
         journal.remove();
@@ -116,6 +118,7 @@ impl Run<'_> {
             adapter: self.adapter.record(self.execution.isolation),
             dataset: DatasetRecord { name, path, hash, benchmark, notes, judge_prompt },
             settings: self.settings.clone(),
+            prices: self.execution.endpoints.prices.clone(),
             engine: self.adapter.engine.to_owned(),
         }
     }

@@ -6,9 +6,9 @@ mod ordered_writer;
 mod reading;
 mod scenario_runner;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use longarc_models::Gateway;
-use longarc_runtime::Runtime;
+use longarc_runtime::{HostFault, Runtime};
 use parking_lot::Mutex;
 
 use crate::journal::{Journal, JournalLine};
@@ -16,6 +16,11 @@ use crate::plan::Plan;
 use crate::run::Run;
 use concurrency::Concurrency;
 use ordered_writer::{OrderedWriter, Sink};
+
+/// A scenario's thread holds the channels of its history, its cutoff and its query.
+const FILES_PER_INSTANCE: usize = 3;
+/// For the run's own files, the jobs, and connections that are idle.
+const SPARE_FILES: usize = 256;
 
 pub(crate) struct Scheduler<'a> {
     run: &'a Run<'a>,
@@ -31,7 +36,10 @@ impl<'a> Scheduler<'a> {
         let uses_models = settings.models.grants_model() || settings.models.has_reader();
         // A process may be large, and waiting or not, it counts as a job.
         let is_process = runtime.is_some_and(|runtime| runtime.info().can_share);
-        let waiting = if uses_models && !is_process { execution.endpoints.in_flight() } else { 0 };
+        let in_flight = execution.endpoints.in_flight();
+        let files = longarc_common::raise_open_file_limit().saturating_sub(SPARE_FILES + in_flight);
+        let waiting =
+            if uses_models && !is_process { in_flight.min(files / FILES_PER_INSTANCE) } else { 0 };
         let concurrency = Concurrency::new(waiting, execution, observer);
         Self { run, runtime, gateway, concurrency }
     }
@@ -51,6 +59,11 @@ impl<'a> Scheduler<'a> {
         writer.lock().flush()?;
         self.concurrency.for_each_scenario(pending, |(position, scenario)| {
             let finished = self.answer(position, &scenario)?;
+            // Ctrl-C reaches the adapter too, and that failure is no result.
+            ensure!(
+                !self.run.execution.endpoints.shutdown.has_begun(),
+                HostFault::new("interrupted")
+            );
             let line = JournalLine::new(&finished)?;
             writer.lock().add(finished, &line)
         })

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::Dataset;
 use longarc_benchmarks::longarc::{self, Split};
-use longarc_models::{EndpointConfig, NotRecorded, Usage, recording};
+use longarc_models::{EndpointConfig, NotRecorded, recording};
 use longarc_runtime::AdapterKind;
 use serde::Serialize;
 use tempfile::TempDir;
@@ -16,6 +16,16 @@ use crate::{
     Selection, Spent,
 };
 
+const FIRST_RELEASE: &str = "0.1.0";
+
+/// What the stored run can be held to.
+#[derive(Clone, Copy)]
+struct Scope {
+    same_version: bool,
+    /// With them come its prices, its spending, its repeats and its rejections.
+    has_costs: bool,
+}
+
 #[derive(Debug, Serialize)]
 pub struct Verification {
     pub verified: bool,
@@ -23,6 +33,8 @@ pub struct Verification {
     /// Whether fuel, logs and error texts were compared too, which takes a sealed run of the same
     /// version.
     pub same_version: bool,
+    /// Whether costs were compared. A run of 0.1.0 does not keep its prices.
+    pub costs_compared: bool,
 }
 
 /// `dataset` stands in for the one that the folder names. An `adapter` that could not be read counts
@@ -36,22 +48,25 @@ pub fn verify(
 ) -> Result<Verification> {
     let RunRecord { inputs, host, .. } = &stored.record;
     let dataset = dataset.map_or_else(|| find_dataset(&inputs.dataset), Ok)?;
-    let endpoints = EndpointConfig::offline(vec![stored.recording_path()]);
+    let mut endpoints = EndpointConfig::offline(vec![stored.recording_path()]);
+    endpoints.prices.clone_from(&inputs.prices);
     let isolation = inputs.adapter.isolation.unwrap_or(execution.isolation);
     let execution = &Execution { endpoints, isolation, keep_going: true, ..execution };
     let same_version = host.version == env!("CARGO_PKG_VERSION")
         && inputs.adapter.kind != AdapterKind::Process
         && adapter.iter().all(|adapter| adapter.engine == inputs.engine);
+    let scope = Scope { same_version, has_costs: host.version != FIRST_RELEASE };
 
     let first_difference = match &adapter {
         Ok(adapter) => {
             let run =
                 Run { adapter, dataset: &dataset, settings: &inputs.settings, execution, observer };
-            repeat(stored, &run, same_version)?
+            repeat(stored, &run, scope)?
         }
         Err(error) => Some(format!("the component is not the one that ran: {error:#}")),
     };
-    Ok(Verification { verified: first_difference.is_none(), first_difference, same_version })
+    let (verified, costs_compared) = (first_difference.is_none(), scope.has_costs);
+    Ok(Verification { verified, first_difference, same_version, costs_compared })
 }
 
 fn find_dataset(record: &DatasetRecord) -> Result<Dataset> {
@@ -69,7 +84,7 @@ fn find_dataset(record: &DatasetRecord) -> Result<Dataset> {
     }
 }
 
-fn repeat(stored: &RunFolder, run: &Run, same_version: bool) -> Result<Option<String>> {
+fn repeat(stored: &RunFolder, run: &Run, scope: Scope) -> Result<Option<String>> {
     if let Some(difference) = changed_input(stored, run)? {
         return Ok(Some(difference));
     }
@@ -80,19 +95,24 @@ fn repeat(stored: &RunFolder, run: &Run, same_version: bool) -> Result<Option<St
         }
         repeated => repeated?,
     };
-    if let Some(difference) = changed_line(stored, &repeated, same_version)? {
+    if let Some(difference) = changed_line(stored, &repeated, scope)? {
         return Ok(Some(difference));
     }
     let (before, after) = (stored.recording_path(), repeated.recording_path());
     if let Some(difference) = recording::first_difference(&before, &after)? {
         return Ok(Some(format!("{RECORDING}: {difference}")));
     }
+    let (claimed, recorded) = (stored.record.host.model_spending, recording::spending(&before)?);
+    if scope.has_costs && claimed != recorded {
+        return Ok(Some(format!("{RECORD}: host.model_spending is not what {RECORDING} has")));
+    }
     let comparable = |run: &RunFolder| {
         let mut record = run.record.clone();
         record.inputs = record.inputs.essence();
         record.inputs.engine.clear();
         (record.host, record.latency_ms) = (stored.record.host.clone(), None);
-        forget_circumstances(&mut record.spent, same_version);
+        forget_circumstances(&mut record.spent, scope);
+        record.rejections.retain(|_, _| scope.has_costs);
         record
     };
     differs(RECORD, &comparable(stored), &comparable(&repeated))
@@ -118,21 +138,17 @@ fn changed_input(stored: &RunFolder, run: &Run) -> Result<Option<String>> {
     }))
 }
 
-fn changed_line(
-    stored: &RunFolder,
-    repeated: &RunFolder,
-    same_version: bool,
-) -> Result<Option<String>> {
+fn changed_line(stored: &RunFolder, repeated: &RunFolder, scope: Scope) -> Result<Option<String>> {
     let unreadable = |error| Ok(Some(format!("{error:#}")));
     let mut stored_scenarios = match stored.scenarios() {
         Ok(scenarios) => scenarios,
         Err(error) => return unreadable(error),
     };
     for after in repeated.scenarios()? {
-        let after = comparable(after?, same_version);
+        let after = comparable(after?, scope);
         let id = &after.scenario.scenario_id;
         let before = match stored_scenarios.next() {
-            Some(Ok(before)) => comparable(before, same_version),
+            Some(Ok(before)) => comparable(before, scope),
             Some(Err(error)) => return unreadable(error),
             None => return Ok(Some(format!("{SCENARIOS} lacks scenario {id}"))),
         };
@@ -157,10 +173,12 @@ fn changed_line(
     }
 }
 
-fn comparable(mut finished: Finished, same_version: bool) -> Finished {
-    forget_circumstances(&mut finished.scenario.spent, same_version);
-    finished.predictions.iter_mut().for_each(|line| forget_price(&mut line.model_usage));
-    if !same_version {
+fn comparable(mut finished: Finished, scope: Scope) -> Finished {
+    forget_circumstances(&mut finished.scenario.spent, scope);
+    if !scope.has_costs {
+        finished.predictions.iter_mut().for_each(|line| line.model_usage.cost = None);
+    }
+    if !scope.same_version {
         for line in &mut finished.predictions {
             (line.fuel, line.error, line.log) = Default::default();
         }
@@ -170,17 +188,15 @@ fn comparable(mut finished: Finished, same_version: bool) -> Finished {
     finished
 }
 
-fn forget_circumstances(spent: &mut Spent, same_version: bool) {
-    let ModelUsage { ingest, query, judge } = &mut spent.model_usage;
-    [ingest, query, judge].into_iter().for_each(forget_price);
-    if !same_version {
+fn forget_circumstances(spent: &mut Spent, scope: Scope) {
+    if !scope.has_costs {
+        let ModelUsage { ingest, repeated, query, judge } = &mut spent.model_usage;
+        *ingest += std::mem::take(repeated);
+        [ingest, query, judge].into_iter().for_each(|usage| usage.cost = None);
+    }
+    if !scope.same_version {
         spent.fuel = Default::default();
     }
-}
-
-/// Prices are the operator's word, and a run does not keep them.
-fn forget_price(usage: &mut Usage) {
-    usage.cost = None;
 }
 
 fn differs<T: Serialize + PartialEq>(

@@ -5,10 +5,13 @@
 
 mod calibrate;
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::judging::{AGREEMENT, Grade, JudgeRules, Plan, Verdict};
 use longarc_benchmarks::{Attempt, Benchmark, Score};
-use longarc_models::{Gateway, Usage};
+use longarc_models::{Consulted, Gateway, RequestExtras, Usage};
+use longarc_timeline::model::ModelError;
 use serde::{Deserialize, Serialize};
 
 pub use calibrate::{Calibration, Probe, ProbeResult};
@@ -25,6 +28,9 @@ pub struct JudgeSettings {
     pub prompt_hash: String,
     /// The user's or the dataset's prompt. None for the built-in ones.
     pub prompt: Option<String>,
+    /// By model name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub extras: BTreeMap<String, RequestExtras>,
 }
 
 impl JudgeSettings {
@@ -33,13 +39,14 @@ impl JudgeSettings {
         let prompt = prompt.map(|text| text.trim().replace("\r\n", "\n").replace('\r', "\n"));
         ensure!(prompt.as_deref() != Some(""), "the judge's prompt is empty");
         let prompt_hash = benchmark.suite().judge(prompt.as_deref())?.prompt_hash().to_owned();
-        Ok(Self { models, prompt_hash, prompt })
+        Ok(Self { models, prompt_hash, prompt, extras: BTreeMap::new() })
     }
 }
 
 /// One judge or several.
 pub struct Panel {
     models: Vec<String>,
+    extras: BTreeMap<String, RequestExtras>,
     rules: Box<dyn JudgeRules>,
     gateway: Gateway,
 }
@@ -53,11 +60,12 @@ impl Panel {
             "the judge's prompt does not have the hash that the run gives; the run was edited, or \
              made by a version of longarc-host with other prompts"
         );
-        Ok(Self { models: settings.models.clone(), rules, gateway: gateway.clone() })
+        let JudgeSettings { models, extras, .. } = settings.clone();
+        Ok(Self { models, extras, rules, gateway: gateway.clone() })
     }
 
     /// Grades the attempt at each index, with all calls side by side. The scores may be of any
-    /// scenarios, and may have been judged before.
+    /// scenarios, and may have been judged before. One for which an endpoint rejects a call gets no grade.
     pub fn grade(&self, scores: &mut [Score], attempts: &[Attempt<'_>]) -> Result<Usage> {
         assert_eq!(scores.len(), attempts.len(), "every score needs an attempt");
         let plans = scores.iter().zip(attempts).map(|(score, attempt)| {
@@ -75,7 +83,8 @@ impl Panel {
                 calls.extend(plan.checks.iter().map(|check| (score, model, check)));
             }
         }
-        let consulted = self.gateway.parallel_map(&calls, |(score, model, check)| {
+        let consulted = self.gateway.parallel_map(&calls, |(score, name, check)| {
+            let model = Consulted { name, extras: &self.extras };
             (self.gateway)
                 .consult(&score.scenario_id, model, &check.request, |reply| check.parse(reply))
                 .with_context(|| format!("cannot judge query {}", score.query_id))
@@ -85,13 +94,29 @@ impl Panel {
         consulted.iter().for_each(|call| usage += call.usage);
         let mut verdicts = consulted.into_iter().map(|call| call.value);
         for (score, plan) in scores.iter_mut().zip(&plans) {
-            let of_judge = |_| verdicts.by_ref().take(plan.checks.len()).collect();
+            let of_judge = |name: &String| {
+                let own = Vec::from_iter(verdicts.by_ref().take(plan.checks.len()));
+                own.into_iter().collect::<Result<_, _>>().map_err(|it| not_judged(name, &it))
+            };
             let by_judge: Vec<_> = self.models.iter().map(of_judge).collect();
             score.measures.retain(|key, _| !key.split('_').any(|word| word == "judge"));
-            let grade = count_votes(score, plan, &by_judge);
-            self.rules.record(score, grade)?;
+            match by_judge.into_iter().collect::<Result<Vec<_>, _>>() {
+                Ok(by_judge) => {
+                    let grade = count_votes(score, plan, &by_judge);
+                    self.rules.record(score, grade)?;
+                }
+                Err(why) => self.rules.withhold(score, why),
+            }
         }
         Ok(usage)
+    }
+}
+
+fn not_judged(judge: &str, error: &ModelError) -> String {
+    match error {
+        ModelError::Refused => format!("not judged: {judge} or its filter refused"),
+        ModelError::TooLong => format!("not judged: the prompt is too long for {judge}"),
+        _ => format!("not judged: {judge} rejected the request"),
     }
 }
 

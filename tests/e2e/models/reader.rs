@@ -61,12 +61,44 @@ fn a_cut_reply_is_asked_for_again_with_more_room() {
 }
 
 #[test]
-fn a_content_filter_gives_no_answer_and_no_abstention() {
-    let endpoint = Scripted::replying([Response::error(400, json!({ "code": "content_filter" }))]);
-    let scratch = Scratch::new();
-    let args = ["bm25", "--data", &sample("locomo.json"), "--reader", &endpoint.model("m")];
-    assert_eq!(scratch.run("run", &args)["metrics"]["f1"], 0.0);
-    assert_eq!(scratch.read_lines("run/predictions.jsonl")[4]["extras"]["reader"], "refused");
+fn a_rejection_gives_no_answer_and_no_abstention() {
+    for (code, extra) in [("content_filter", "refused"), ("context_length_exceeded", "too-long")] {
+        let endpoint = Scripted::start(move |request| {
+            let is_about_the_dog = field(request, "Question: ").unwrap().contains("greyhound");
+            if is_about_the_dog {
+                answer("Pixel")
+            } else {
+                Response::error(400, json!({ "code": code }))
+            }
+        });
+        let scratch = Scratch::new();
+        let args = ["bm25", "--data", &sample("locomo.json"), "--reader", &endpoint.model("m")];
+        assert_eq!(scratch.run("run", &args)["metrics"]["f1"], 0.2);
+        assert_eq!(scratch.read_lines("run/predictions.jsonl")[4]["extras"]["reader"], extra);
+        assert_eq!(endpoint.count(), 5);
+    }
+}
+
+#[test]
+fn answers_under_a_papers_prompt() {
+    let endpoint = Scripted::replying([Response::text("<think>The dog.</think> Pixel\n")]);
+    let (scratch, data, model) = (Scratch::new(), sample("locomo.json"), endpoint.model("m"));
+    let args = ["bm25", "--data", &data, "--reader", &model, "--query", "conv-1-q3"];
+    let with_prompt = [&args[..], &["--reader-prompt", "prompt.txt"]].concat();
+    scratch.write("prompt.txt", "\u{feff}Memories:\r\n{context}\r\nQ: {question}\r\n");
+    let run = scratch.run("run", &with_prompt);
+    assert_eq!(run["metrics"]["f1"], 1.0);
+    let prompt = endpoint.requests()[0].prompt().to_owned();
+    assert!(prompt.starts_with("Memories:\n") && prompt.contains("Pixel") && prompt.ends_with('?'));
+
+    scratch.write("prompt.txt", "Memories:\n{context}\nQ: {question}");
+    assert_eq!(scratch.run("same", &with_prompt)["settings"], run["settings"]);
+    scratch.write("prompt.txt", "{context}\n{question}");
+    let hash = |run: &Value| run["settings"]["models"]["reader"]["prompt_hash"].clone();
+    assert_ne!(hash(&scratch.run("other", &with_prompt)), hash(&run));
+    scratch.write("prompt.txt", "Just answer.");
+    scratch.host([&["run"], &with_prompt[..]].concat()).is_bad_input(&["{context}"]);
+    scratch.host(["verify", "run"]).succeeds();
 }
 
 #[test]

@@ -15,8 +15,8 @@ use ureq::Agent;
 use super::{Download, Pin, PinnedFile};
 use crate::input::{self, MAX_RECORD_BYTES};
 
-/// How long a server may take to accept a connection, and then to start its reply.
-const TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a server may take to accept a connection, and then how long it may be silent.
+const TIMEOUT: Duration = Duration::from_secs(if cfg!(test) { 2 } else { 60 });
 
 /// Told how a download goes.
 pub trait Progress {
@@ -92,7 +92,7 @@ fn gather(
     progress: &mut dyn Progress,
 ) -> Result<PathBuf> {
     let (gathered, incoming) = (staging.join("complete"), staging.join("incoming"));
-    let agent = agent();
+    let agent = agent(source)?;
     for (file, number) in files.iter().zip(1..) {
         let target = file.below(&gathered);
         if target.exists() && file.check(&target).is_ok() {
@@ -122,12 +122,9 @@ fn gather(
     Ok(gathered)
 }
 
-fn agent() -> Agent {
-    longarc_common::http::client()
-        .timeout_connect(Some(TIMEOUT))
-        .timeout_recv_response(Some(TIMEOUT))
-        .build()
-        .into()
+fn agent(source: &str) -> Result<Agent> {
+    let config = longarc_common::http::client(source)?;
+    Ok(config.timeout_connect(Some(TIMEOUT)).timeout_per_read(Some(TIMEOUT)).build().into())
 }
 
 fn save(body: impl Read, path: &Path, progress: &mut dyn Progress) -> Result<()> {
@@ -182,5 +179,28 @@ impl PinnedFile {
         let found: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         ensure!(found == sha256, "not the official file: its SHA-256 is {found}, not {sha256}");
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn a_download_that_stalls_times_out() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let server = std::thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            assert!(stream.read(&mut [0; 4096]).unwrap() > 0);
+            stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n[").unwrap();
+            stream
+        });
+        let request = agent(&url).unwrap().get(&url).config().proxy(None).build();
+        let error = request.call().unwrap().body_mut().read_to_vec().unwrap_err();
+        assert!(matches!(error, ureq::Error::Timeout(_)), "{error}");
+        drop(server.join());
     }
 }

@@ -1,12 +1,23 @@
 //! One question to a judge, and the strict reading of its reply.
 
+use std::sync::LazyLock;
+
 use longarc_models::prompt::{final_object, message, without_thoughts};
 use longarc_timeline::model::{ChatRequest, ReplyFormat};
+use regex::Regex;
 use serde_json::{Map, Value, json};
 
 const MAX_REASON_CHARS: usize = 300;
 /// The fields in which our prompts and the official ones ask for the verdict.
 const VERDICT_FIELDS: [&str; 4] = ["verdict", "pass", "label", "score"];
+
+/// A verdict that stands by itself: as the reply's first word, or as its last line.
+static VERDICT_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    let word =
+        r#"[*"]*(?:(?:final )?(?:verdict|label)\**:[* ]*)?(yes|no|correct|incorrect|wrong)[*"]*"#;
+    let pattern = format!(r"(?i)\A{word}(?:[.,!;]| *[\n–—]| - |\z)|\n{word}[.!*]*\z");
+    Regex::new(&pattern).expect("the pattern is valid")
+});
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Scale {
@@ -65,10 +76,7 @@ impl Check {
     }
 
     pub fn parse(&self, reply: &str) -> Option<Verdict> {
-        let object = final_object(reply).unwrap_or_else(|| {
-            let word = without_thoughts(reply).trim_matches(['*', '"', '.', '!']);
-            Map::from_iter([("verdict".to_owned(), word.into())])
-        });
+        let object = final_object(reply).unwrap_or_else(|| in_words(without_thoughts(reply)));
         let marks = match self.scale {
             Scale::Events(count) => {
                 let mut marks = vec![0.0; count];
@@ -87,6 +95,20 @@ impl Check {
         let reason = object.get("reason").and_then(Value::as_str).unwrap_or_default();
         Some(Verdict { marks, reason: reason.trim().chars().take(MAX_REASON_CHARS).collect() })
     }
+}
+
+/// The object that a reply in plain words stands for. It has two verdicts if the reply has.
+fn in_words(reply: &str) -> Map<String, Value> {
+    let word =
+        |found: regex::Captures<'_>| found.iter().flatten().last().map(|it| it.as_str().into());
+    let words = VERDICT_WORD.captures_iter(reply).filter_map(word);
+    let mut object: Map<_, _> = VERDICT_FIELDS.map(str::to_owned).into_iter().zip(words).collect();
+    if object.is_empty() || !reply.contains(char::is_whitespace) {
+        object.entry("verdict").or_insert(reply.trim_matches(['*', '"', '.', '!']).into());
+    } else {
+        object.insert("reason".to_owned(), reply.into());
+    }
+    object
 }
 
 fn mark(value: &Value) -> Option<f64> {
@@ -115,6 +137,10 @@ mod tests {
         for (reply, mark) in [
             ("Yes.", 1.0),
             ("**no**\n", 0.0),
+            ("Yes. The response contains the correct answer.", 1.0),
+            ("**No** — it names the wrong cat, though it says yes.", 0.0),
+            ("It gives the same day.\n\nVerdict: **CORRECT**", 1.0),
+            ("It has the reference.\n</think>\n\nyes", 1.0),
             ("<think>yes?</think>\nNo", 0.0),
             (r#"{"pass": "false", "reason": "yes"}"#, 0.0),
             ("Same date.\n```json\n{\"label\": \"CORRECT\"}\n```", 1.0),
@@ -133,6 +159,8 @@ mod tests {
             "  ",
             "eyes",
             "yes and no",
+            "No doubt it is right.",
+            "Yes, it names a cat.\nWRONG",
             "The answer is not yes",
             r#"{"reason": "fine", "verdict": "ye"#,
             r#"{"reason": "yes"}"#,

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use longarc_runs::{RunFolder, RunRecord, Settings};
+use longarc_runs::{Execution, RunFolder, RunRecord, Settings};
 use serde::Serialize;
 
 use crate::terminal::percent;
@@ -40,17 +40,22 @@ impl Spread {
     }
 }
 
-/// The first repeat shares its replies with a run that has no `--repeat`.
+/// The first repeat shares its replies with a run that has no `--repeat`. All share one budget.
 pub fn run(
     count: NonZeroU32,
     parent: &Path,
     settings: &Settings,
-    run_into: impl Fn(PathBuf, &Settings) -> Result<RunFolder>,
+    execution: &Execution,
+    run_into: impl Fn(PathBuf, &Settings, &Execution) -> Result<RunFolder>,
 ) -> Result<Vec<RunFolder>> {
+    let mut execution = execution.clone();
     let run_one = |repeat| {
         let mut settings = settings.clone();
         settings.models.repeat = repeat;
-        run_into(parent.join(format!("repeat-{repeat}")), &settings).inspect(results::add_report)
+        let run = run_into(parent.join(format!("repeat-{repeat}")), &settings, &execution)?;
+        execution.endpoints.spent_elsewhere += run.record.host.model_spending.unwrap_or_default();
+        results::add_report(&run);
+        Ok(run)
     };
     (0..count.get()).map(run_one).collect()
 }

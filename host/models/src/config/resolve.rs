@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use super::{Config, Model};
 use crate::backend::Service;
 use crate::endpoint::Address;
-use crate::throttle::RunBudget;
 use crate::{
-    Embedder, EndpointConfig, ExportBudget, ModelSettings, ReaderSettings, reader, recording,
+    Embedder, EndpointConfig, ExportBudget, ModelSettings, Prices, ReaderSettings, RequestExtras,
+    RunBudget, reader, recording,
 };
 
 const DEFAULT_READER_TOKENS: u64 = 4_096;
@@ -21,6 +21,7 @@ pub struct Resolved {
     pub settings: ModelSettings,
     /// The judges' model names.
     pub judges: Vec<String>,
+    pub judge_extras: BTreeMap<String, RequestExtras>,
     pub endpoints: EndpointConfig,
 }
 
@@ -32,13 +33,51 @@ impl Config {
             judges.iter().collect::<BTreeSet<_>>().len() == judges.len(),
             "a judge is named twice; each judge of a panel needs a model of its own"
         );
-        Ok(Resolved { settings: self.settings()?, judges, endpoints: self.endpoints()? })
+        let judge_extras = self.public_extras(Service::Chat, &self.judges)?;
+        Ok(Resolved {
+            settings: self.settings()?,
+            judges,
+            judge_extras,
+            endpoints: self.endpoints()?,
+        })
     }
 
     /// Drops the models that only a run of the adapter needs.
     pub fn judges_only(self) -> Self {
-        let judges = self.judges.iter().map(|judge| self.located(judge).clone()).collect();
-        Self { judges, models: BTreeMap::new(), embedders: BTreeMap::new(), reader: None, ..self }
+        let judges = self.judges.iter().map(|judge| {
+            let Model { extra_body, headers, .. } = self.with_extras(Service::Chat, judge).clone();
+            Model { extra_body, headers, ..self.located(judge).clone() }
+        });
+        let (judges, (models, embedders, reader)) = (judges.collect(), Default::default());
+        Self { judges, models, embedders, reader, ..self }
+    }
+
+    /// `model`, or if it adds nothing to its requests, another entry of that name which does.
+    fn with_extras<'a>(&'a self, service: Service, model: &'a Model) -> &'a Model {
+        let namesakes = self.all().filter(|(other, it)| *other == service && it.name == model.name);
+        [model]
+            .into_iter()
+            .chain(namesakes.map(|(_, it)| it))
+            .find(|it| it.has_extras())
+            .unwrap_or(model)
+    }
+
+    fn public_extras<'a>(
+        &self,
+        service: Service,
+        models: impl IntoIterator<Item = &'a Model>,
+    ) -> Result<BTreeMap<String, RequestExtras>> {
+        let mut by_name = BTreeMap::new();
+        for model @ Model { name, .. } in models {
+            let extras = RequestExtras::public(self.with_extras(service, model));
+            let extras = extras.with_context(|| format!("model {name:?}"))?;
+            ensure!(
+                *by_name.entry(name.clone()).or_insert(extras.clone()) == extras,
+                "model {name:?} is given with two sets of `extra_body` and `headers`; give it one"
+            );
+        }
+        by_name.retain(|_, extras| !extras.is_empty());
+        Ok(by_name)
     }
 
     /// `model`, or if it has no URL, another entry of that name which has one.
@@ -69,6 +108,11 @@ impl Config {
             document_prefix: model.document_prefix.clone().unwrap_or_default(),
             query_prefix: model.query_prefix.clone().unwrap_or_default(),
         };
+        // How an editor ends lines and files must not make two prompts of one.
+        let prompt = (self.reader_prompt.as_ref())
+            .map(|it| it.trim().replace("\r\n", "\n").replace('\r', "\n"));
+        ensure!(prompt.is_none() || self.reader.is_some(), "--reader-prompt needs a --reader");
+        prompt.as_deref().map(reader::check_prompt).transpose()?;
         let default = ExportBudget::default();
         Ok(ModelSettings {
             chat: self.models.iter().map(|(alias, m)| (alias.clone(), m.name.clone())).collect(),
@@ -80,8 +124,12 @@ impl Config {
             reader: self.reader.as_ref().map(|model| ReaderSettings {
                 name: model.name.clone(),
                 tokens: self.reader_tokens.unwrap_or(DEFAULT_READER_TOKENS),
-                prompt_hash: reader::prompt_hash(),
+                prompt_hash: reader::prompt_hash(prompt.as_deref()),
+                prompt,
             }),
+            chat_extras: self
+                .public_extras(Service::Chat, self.models.values().chain(&self.reader))?,
+            embedder_extras: self.public_extras(Service::Embeddings, self.embedders.values())?,
             export_budget: ExportBudget {
                 calls: self.export_budget_calls.unwrap_or(default.calls),
                 tokens: self.export_budget_tokens.unwrap_or(default.tokens),
@@ -105,7 +153,14 @@ impl Config {
         }
         endpoints.retries = self.model_retries.unwrap_or(endpoints.retries);
         self.check_prices()?;
-        endpoints.prices = self.prices.clone();
+        let priced = |it: &Model| Some((it.name.clone(), *self.prices.get(&it.name)?));
+        let answering = self.models.values().chain(self.embedders.values()).chain(&self.reader);
+        endpoints.prices = Prices {
+            models: answering.filter_map(priced).collect(),
+            judges: self.judges.iter().filter_map(priced).collect(),
+        };
+        let undercounting = self.all().filter(|(_, model)| model.may_undercount);
+        endpoints.undercounting = undercounting.map(|(_, model)| model.name.clone()).collect();
         endpoints.run_budget = RunBudget {
             calls: self.run_budget_calls,
             tokens: self.run_budget_tokens,
@@ -141,12 +196,14 @@ impl Config {
     fn addresses(&self) -> Result<BTreeMap<(Service, String), Address>> {
         let mut located = Vec::new();
         for (service, model) in self.all() {
+            let extras =
+                RequestExtras::whole(self.with_extras(service, model), &|name| env::var(name).ok());
             let (name, model) = (&model.name, self.located(model));
             let url = model.url.as_deref().with_context(|| {
                 format!("model {name:?} has no URL; write URL#{name}, or add --offline")
             })?;
-            let address =
-                Address::parse(url, service).with_context(|| format!("model {name:?}"))?;
+            let address = Address::parse(url, service).and_then(|it| Ok(it.with_extras(extras?)));
+            let address = address.with_context(|| format!("model {name:?}"))?;
             located.push((service, model, address));
         }
         let hosts: BTreeSet<&str> = located.iter().map(|(.., a)| a.authority()).collect();
@@ -168,8 +225,8 @@ impl Config {
                 .with_context(|| format!("model {name:?}"))?;
             ensure!(
                 *addresses.entry((service, name.clone())).or_insert(address.clone()) == address,
-                "model {name:?} is given with two URLs or keys, but recordings know a model by its \
-                 name alone; give it one"
+                "model {name:?} is given with two URLs, keys or sets of `extra_body` and `headers`, but \
+                 a run knows a model by its name alone; give it one"
             );
         }
         Ok(addresses)
@@ -206,7 +263,7 @@ fn is_meant(host: Option<&str>, address: &Address) -> bool {
     })
 }
 
-fn user_recording() -> Result<PathBuf> {
+pub fn user_recording() -> Result<PathBuf> {
     let folder = (env::var_os("LONGARC_STATE_DIR").filter(|folder| !folder.is_empty()))
         .map(PathBuf::from)
         .or_else(|| Some(dirs::data_local_dir()?.join("longarc-host")))

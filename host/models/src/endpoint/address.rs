@@ -1,14 +1,20 @@
 //! Where a model is served, and the key that goes there.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Result, anyhow, ensure};
 use url::{Host, Url};
 
+use crate::RequestExtras;
 use crate::backend::Service;
 
-/// A host that starts with a dot stands for its subdomains.
-const DEFAULT_KEY_VARIABLES: [(&str, &str); 3] = [
+/// A host that starts with a dot stands for its subdomains. Of two variables, the first that is set counts.
+const DEFAULT_KEY_VARIABLES: [(&str, &str); 7] = [
+    ("api.anthropic.com", "ANTHROPIC_API_KEY"),
+    ("generativelanguage.googleapis.com", "GEMINI_API_KEY"),
+    ("generativelanguage.googleapis.com", "GOOGLE_API_KEY"),
+    ("openrouter.ai", "OPENROUTER_API_KEY"),
     ("api.openai.com", "OPENAI_API_KEY"),
     ("api.deepseek.com", "DEEPSEEK_API_KEY"),
     (".openai.azure.com", "AZURE_OPENAI_API_KEY"),
@@ -32,6 +38,22 @@ pub(crate) struct Address {
     url: Url,
     key_variable: Option<String>,
     key: Option<String>,
+    pub extras: RequestExtras,
+    /// Those among the extras.
+    secrets: Vec<String>,
+}
+
+/// None if the variable is not set, or empty.
+pub(crate) fn read_secret(
+    variable: &str,
+    environment: &dyn Fn(&str) -> Option<String>,
+) -> Result<Option<String>> {
+    // What is no variable's name may be the key itself, so it is not repeated.
+    ensure!(
+        variable.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')),
+        "give the name of the environment variable that holds the key, in capitals, not the key"
+    );
+    Ok(environment(variable).map(|key| key.trim().to_owned()).filter(|key| !key.is_empty()))
 }
 
 impl Address {
@@ -52,7 +74,12 @@ impl Address {
             .unwrap_or(path);
         url.set_path(&format!("{path}{}", service.path()));
         url.set_fragment(None);
-        Ok(Self { url, key_variable: None, key: None })
+        let (key_variable, key, extras, secrets) = Default::default();
+        Ok(Self { url, key_variable, key, extras, secrets })
+    }
+
+    pub fn with_extras(self, (extras, secrets): (RequestExtras, Vec<String>)) -> Self {
+        Self { extras, secrets, ..self }
     }
 
     /// Reads the key from `variable`, or else from the variable that is meant for this host.
@@ -61,13 +88,10 @@ impl Address {
         variable: Option<&str>,
         environment: &dyn Fn(&str) -> Option<String>,
     ) -> Result<Self> {
-        let Some(name) = variable.or(self.default_key_variable()) else { return Ok(self) };
-        // What is no variable's name may be the key itself, so it is not repeated.
-        ensure!(
-            name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')),
-            "give the name of the environment variable that holds the key, in capitals, not the key"
-        );
-        self.key = environment(name).map(|key| key.trim().to_owned()).filter(|k| !k.is_empty());
+        let Some(name) = variable.or(self.default_key_variable(environment)) else {
+            return Ok(self);
+        };
+        self.key = read_secret(name, environment)?;
         ensure!(self.key.is_some() || variable.is_none(), "{name} is not set; put the key in it");
         ensure!(
             self.key.iter().flat_map(|key| key.bytes()).all(|byte| byte.is_ascii_graphic()),
@@ -77,11 +101,15 @@ impl Address {
         Ok(self)
     }
 
-    fn default_key_variable(&self) -> Option<&'static str> {
+    fn default_key_variable(
+        &self,
+        environment: &dyn Fn(&str) -> Option<String>,
+    ) -> Option<&'static str> {
         let secure = self.url.scheme() == "https" && self.url.port().is_none();
         let host = self.url.domain().filter(|_| secure)?;
         let meant = |known: &str| host == known || known.starts_with('.') && host.ends_with(known);
-        DEFAULT_KEY_VARIABLES.iter().find(|(known, _)| meant(known)).map(|(_, name)| *name)
+        let names = DEFAULT_KEY_VARIABLES.iter().filter(|(known, _)| meant(known));
+        names.map(|(_, name)| *name).min_by_key(|name| environment(name).is_none())
     }
 
     pub fn url(&self) -> &str {
@@ -105,7 +133,13 @@ impl Address {
         }
     }
 
-    pub fn key_header(&self) -> Option<(&'static str, String)> {
+    /// One of the operator's own may replace the key's.
+    pub fn headers(&self) -> BTreeMap<String, String> {
+        let key = self.key_header().map(|(name, value)| (name.to_owned(), value));
+        key.into_iter().chain(self.extras.headers.clone()).collect()
+    }
+
+    fn key_header(&self) -> Option<(&'static str, String)> {
         let key = self.key.as_ref()?;
         // Azure's classic routes take a bearer token only from Entra ID, and that is a JWT.
         let classic_azure = self.url.path().contains("/openai/deployments/");
@@ -125,13 +159,13 @@ impl Address {
         }
     }
 
-    /// `text` without the key, and without the values of the URL's query.
+    /// `text` without any secret, and without the values of the URL's query.
     pub fn redact(&self, text: &str) -> String {
         let decoded = self.url.query_pairs().filter(|(name, _)| name != "api-version");
         let raw = (self.url.query().unwrap_or_default().split('&'))
             .filter_map(|pair| pair.split_once('='))
             .filter(|(name, _)| *name != "api-version");
-        (self.key.iter().cloned())
+        (self.key.iter().chain(&self.secrets).cloned())
             .chain(decoded.map(|(_, value)| value.into_owned()))
             .chain(raw.map(|(_, value)| value.to_owned()))
             .filter(|secret| secret.len() >= MIN_SECRET_BYTES)
@@ -178,6 +212,21 @@ mod tests {
             "http://127.0.0.1:8080/v1",
         ] {
             assert_eq!(address(base).key_header(), None, "{base}");
+        }
+    }
+
+    #[test]
+    fn each_provider_has_its_usual_variable() {
+        let gemini = "https://generativelanguage.googleapis.com/v1beta/openai/";
+        for (base, variable) in [
+            ("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+            ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+            (gemini, "GEMINI_API_KEY"),
+            (gemini, "GOOGLE_API_KEY"),
+        ] {
+            let only = |name: &str| (name == variable).then(|| "k".to_owned());
+            let address = Address::parse(base, Service::Chat).unwrap().with_key(None, &only);
+            assert_eq!(address.unwrap().headers()["authorization"], "Bearer k", "{variable}");
         }
     }
 

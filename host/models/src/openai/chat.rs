@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{ApiError, Texts, json_response, parse};
-use crate::Usage;
+use crate::{REASONING, Usage};
 
 const NO_PARAMETERS: &str = r#"{"type":"object","properties":{}}"#;
 const ID_CHARACTERS: usize = 24;
@@ -235,6 +235,9 @@ impl Format {
     pub fn respond(&self, completion: &Completion) -> ApiResponse {
         let Completion { reply, usage, .. } = completion;
         let mut message = json!({ "role": "assistant", "content": reply.text });
+        if let Some(reasoning) = reply.extras.get(REASONING) {
+            message["reasoning_content"] = reasoning.into();
+        }
         let call = |(index, ToolCall { id, name, arguments }): (usize, &ToolCall)| {
             let function = json!({ "name": name, "arguments": arguments });
             let mut call = json!({ "id": id, "type": "function", "function": function });

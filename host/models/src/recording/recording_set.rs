@@ -3,8 +3,8 @@ use std::path::Path;
 use anyhow::Result;
 use blake3::Hash;
 
-use super::{RecordedReply, RequestKey, Requester, Store};
-use crate::{EndpointConfig, Usage};
+use super::{Outcome, RecordedReply, RequestKey, Requester, Store};
+use crate::{EndpointConfig, Usage, reasoning, truncation};
 
 /// All the recordings of a run, in the order in which they are searched.
 pub(crate) struct RecordingSet {
@@ -23,13 +23,33 @@ impl RecordingSet {
         if !online && sources.is_empty() && !own.exists() {
             return Ok(None);
         }
-        let shared = endpoints.shared.as_deref().map(Store::write).transpose()?;
+        let shared = endpoints.shared.as_deref().map(Store::share_between_runs).transpose()?;
         Ok(Some(Self { own: Store::write(own)?, sources, shared, online }))
     }
 
     /// What the run paid for before it was interrupted.
     pub fn spending(&self) -> Result<Usage> {
         self.own.spending()
+    }
+
+    pub fn set_spending(&mut self, spending: Usage) -> Result<()> {
+        self.own.set_spending(spending)
+    }
+
+    pub fn count_uses(&self, scenario: &str) -> Result<u64> {
+        self.own.count_uses(scenario)
+    }
+
+    pub fn was_used(&self, scenario: &str, key: Hash) -> Result<bool> {
+        let mut uses =
+            [&self.own].into_iter().chain(&self.sources).map(|it| it.used_by(scenario, key));
+        Ok(uses.find_map(Result::transpose).transpose()?.is_some())
+    }
+
+    /// Of the vectors that are recorded under a model's name.
+    pub fn width(&self, model: &str, dimensions: Option<u32>) -> Result<Option<usize>> {
+        let stores = [&self.own].into_iter().chain(&self.sources).chain(&self.shared);
+        stores.map(|store| store.width(model, dimensions)).find_map(Result::transpose).transpose()
     }
 
     /// Looks for each reply, and notes in the run's recording that `requester` used those found.
@@ -42,7 +62,7 @@ impl RecordingSet {
         for request_key in request_key {
             found.push(match self.own.used_by(requester.scenario, request_key.key)? {
                 Some(entry) => (Some(entry), false),
-                None => (self.find(requester.scenario, request_key.key)?, true),
+                None => (self.find(requester.scenario, request_key)?, true),
             });
         }
         let first_uses: Vec<_> = (request_key.iter().zip(&found))
@@ -51,12 +71,37 @@ impl RecordingSet {
             })
             .collect();
         if !first_uses.is_empty() {
-            self.own.add_uses(requester, &first_uses, None)?;
+            self.own.add_uses(requester, &first_uses)?;
+            if let Some(shared) = &mut self.shared {
+                shared.note_uses(first_uses.iter().map(|(request_key, _)| request_key.key))?;
+            }
         }
         Ok(found.into_iter().map(|(entry, _)| entry).collect())
     }
 
-    fn find(&self, scenario: &str, key: Hash) -> Result<Option<RecordedReply>> {
+    /// Offline, a reply is used as it was recorded. Online, none must carry on a fault of 0.1.0,
+    /// which kept replies to prompts that were cut, and left reasoning in the answer.
+    fn find(
+        &mut self,
+        scenario: &str,
+        request_key: &RequestKey<'_>,
+    ) -> Result<Option<RecordedReply>> {
+        let found = self.search(scenario, request_key.key)?;
+        let Some(mut entry) = found.clone().filter(|_| self.online) else { return Ok(found) };
+        if truncation::is_cut(request_key, &entry.reply) {
+            self.shared.iter_mut().try_for_each(|shared| shared.discard(entry.id))?;
+            return Ok(None);
+        }
+        if let Outcome::Chat(chat) = &mut entry.reply.outcome
+            && chat.extras.is_empty()
+            && reasoning::set_apart(chat)
+        {
+            return RecordedReply::new(request_key.key, entry.reply, entry.vector).map(Some);
+        }
+        Ok(found)
+    }
+
+    fn search(&self, scenario: &str, key: Hash) -> Result<Option<RecordedReply>> {
         for source in &self.sources {
             if let Some(entry) = source.used_by(scenario, key)? {
                 return Ok(Some(entry));
@@ -79,14 +124,13 @@ impl RecordingSet {
         &mut self,
         requester: Requester<'_>,
         mut entries: Vec<(RequestKey<'_>, RecordedReply)>,
-        spending: Usage,
     ) -> Result<Vec<RecordedReply>> {
         if let Some(shared) = &mut self.shared {
             shared.share(&mut entries)?;
         }
         let uses: Vec<_> =
             entries.iter().map(|(request_key, entry)| (*request_key, entry)).collect();
-        self.own.add_uses(requester, &uses, Some(spending))?;
+        self.own.add_uses(requester, &uses)?;
         Ok(entries.into_iter().map(|(_, entry)| entry).collect())
     }
 }

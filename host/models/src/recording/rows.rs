@@ -1,16 +1,20 @@
 //! Reading and writing the rows of one recording file.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use blake3::Hash;
 use rusqlite::TransactionBehavior::Immediate;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 
-use super::{Exchange, RecordedReply, RequestKey, Requester, Store, Use, hash_parts};
+use super::{Exchange, RecordedReply, Reply, RequestKey, Requester, Store, Use, hash_parts};
 use crate::{Unavailable, Usage};
 
 const ADD_REPLY: &str = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)";
 const ADD_USE: &str = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?)";
+const NOTE_USE: &str = "INSERT INTO last_uses VALUES (?, unixepoch() / 86400)
+    ON CONFLICT DO UPDATE SET day = excluded.day WHERE day < excluded.day";
 const USED_BY_SCENARIO: &str = "SELECT id, reply, vector FROM uses JOIN replies ON id = reply_id
     WHERE scenario = ? AND uses.key = ?";
 const FIRST_WITH_KEY: &str =
@@ -23,7 +27,7 @@ impl Store {
     }
 
     /// One transaction. A failure, such as a full disk, leaves the run resumable.
-    fn writing(&mut self, write: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+    pub fn writing(&mut self, write: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
         let commit = || {
             let transaction = self.connection.transaction_with_behavior(Immediate)?;
             write(&transaction)?;
@@ -52,8 +56,33 @@ impl Store {
                     Some(theirs) if !theirs.failed() => *ours = theirs,
                     _ => add_reply(sql, RequestKey { request: None, ..*request_key }, ours)?,
                 }
+                sql.prepare_cached(NOTE_USE)?.execute([request_key.key.to_hex().as_str()])?;
             }
             Ok(())
+        })
+    }
+
+    /// Keeps `prune` from taking these for unused.
+    pub fn note_uses(&mut self, mut keys: impl Iterator<Item = Hash>) -> Result<()> {
+        self.writing(|sql| {
+            let mut statement = sql.prepare_cached(NOTE_USE)?;
+            Ok(keys.try_for_each(|key| statement.execute([key.to_hex().as_str()]).map(drop))?)
+        })
+    }
+
+    pub fn discard(&mut self, id: Hash) -> Result<()> {
+        let id = id.to_hex();
+        self.writing(|sql| Ok(sql.execute("DELETE FROM replies WHERE id = ?", [&*id]).map(drop)?))
+    }
+
+    /// That of the oldest vector of a model.
+    pub fn width(&self, model: &str, dimensions: Option<u32>) -> Result<Option<usize>> {
+        self.reading(|sql| {
+            let query = "SELECT length(vector) / 4 FROM replies
+                WHERE model = ? AND length(vector) > 0 AND reply ->> 'dimensions' IS ? LIMIT 1";
+            let width =
+                sql.query_row(query, params![model, dimensions], |row| row.get::<_, u32>(0));
+            Ok(width.optional()?.map(|width| width as usize))
         })
     }
 
@@ -61,7 +90,6 @@ impl Store {
         &mut self,
         Requester { scenario, is_judge }: Requester<'_>,
         entries: &[(RequestKey<'_>, &RecordedReply)],
-        spending: Option<Usage>,
     ) -> Result<()> {
         self.writing(|sql| {
             for (request_key, entry) in entries {
@@ -69,10 +97,14 @@ impl Store {
                 let (key, id) = (request_key.key.to_hex(), entry.id.to_hex());
                 sql.prepare_cached(ADD_USE)?.execute(params![scenario, &*key, &*id, is_judge])?;
             }
-            if let Some(spending) = spending {
-                sql.prepare_cached("REPLACE INTO spending (rowid, usage) VALUES (1, ?)")?
-                    .execute([serde_json::to_string(&spending)?])?;
-            }
+            Ok(())
+        })
+    }
+
+    pub fn set_spending(&mut self, spending: Usage) -> Result<()> {
+        self.writing(|sql| {
+            sql.prepare_cached("REPLACE INTO spending (rowid, usage) VALUES (1, ?)")?
+                .execute([serde_json::to_string(&spending)?])?;
             Ok(())
         })
     }
@@ -87,6 +119,27 @@ impl Store {
 
     pub fn has_uses(&self) -> Result<bool> {
         self.reading(|sql| Ok(sql.prepare("SELECT 1 FROM uses")?.exists([])?))
+    }
+
+    pub fn count_uses(&self, scenario: &str) -> Result<u64> {
+        let query = "SELECT count(*) FROM uses WHERE scenario = ? AND NOT by_judge";
+        self.reading(|sql| Ok(sql.query_row(query, [scenario], |row| row.get::<_, u32>(0))?.into()))
+    }
+
+    /// A name may stand for a chat model, an embedder and a judge, and each counts by itself.
+    pub fn rejections(&self) -> Result<BTreeMap<String, String>> {
+        self.reading(|sql| {
+            let mut statement = sql.prepare(
+                "SELECT model, min(reply) FROM uses JOIN replies ON id = reply_id
+                 GROUP BY model, request IS NULL, by_judge HAVING min(failed)",
+            )?;
+            let rows = statement.query_and_then([], |row| {
+                let reply: Reply = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
+                let reason = reply.notes.last().map_or("it refused", String::as_str);
+                anyhow::Ok((row.get(0)?, reason.to_owned()))
+            })?;
+            rows.collect()
+        })
     }
 
     /// In the order of scenario and key, each with a hash of what the file really holds.

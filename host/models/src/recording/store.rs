@@ -35,6 +35,12 @@ const SCHEMA: &str = "
     ) STRICT, WITHOUT ROWID;
     CREATE TABLE spending (usage TEXT NOT NULL) STRICT;";
 
+/// Only a recording that runs share has this. Version 0.1.0 ignores it, so the format is the same.
+/// The replies that were there before it count as used on the day when it is added.
+const LAST_USES: &str = "
+    CREATE TABLE last_uses (key TEXT PRIMARY KEY, day INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+    INSERT INTO last_uses SELECT DISTINCT key, unixepoch() / 86400 FROM replies;";
+
 pub(super) struct Store {
     pub connection: Connection,
     pub path: PathBuf,
@@ -74,6 +80,18 @@ impl Store {
             anyhow::Ok(store)
         };
         open().with_context(|| format!("cannot open the recording {}", path.display()))
+    }
+
+    /// Like [`Self::write`], for the recording that keeps replies from run to run.
+    pub fn share_between_runs(path: &Path) -> Result<Self> {
+        let mut store = Self::write(path)?;
+        store.writing(|sql| {
+            if !sql.table_exists(None, "last_uses")? {
+                sql.execute_batch(LAST_USES)?;
+            }
+            Ok(())
+        })?;
+        Ok(store)
     }
 
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {

@@ -68,6 +68,45 @@ fn vectors_of_the_wrong_count_or_width_are_not_used() {
 }
 
 #[test]
+fn batches_shrink_to_what_the_endpoint_takes_and_stay_so() {
+    let endpoint = Scripted::start(|request| match request.texts().len() {
+        ..=20 => Response::embeddings(request),
+        _ => Response::error(422, json!("Steady on")),
+    });
+    let setup = Setup::new(&endpoint);
+    let caller = setup.caller("run");
+    let rejected = || endpoint.requests().iter().filter(|it| it.texts().len() > 20).count();
+    for round in 0..3 {
+        let texts: Vec<String> = (0..128).map(|number| format!("{round} {number}")).collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        assert_eq!(
+            embed(&caller, &texts).unwrap(),
+            Ok(texts.iter().copied().map(vector).collect())
+        );
+        assert_eq!(rejected(), 3);
+    }
+}
+
+#[test]
+fn vectors_of_another_width_are_another_model() {
+    let setup = Setup::new(&counting());
+    let narrow =
+        Scripted::replying([Response::new(200, json!({ "data": [{ "embedding": [1] }] }))]);
+    let wide = counting();
+    let setup = setup.at(&wide);
+    embed(&setup.caller("first"), &["a"]).unwrap().unwrap();
+
+    let setup = setup.at(&narrow);
+    let extras = longarc_timeline::Extras(vec![("dimensions".into(), "1".into())]);
+    let shortened = EmbedRequest { texts: vec!["a".into()], extras, ..Default::default() };
+    setup.caller("asks for fewer").serve(PREDICT, ModelRequest::Embed(shortened)).unwrap();
+    assert_unavailable(embed(&setup.caller("second"), &["b"]), "width 1, but those recorded");
+
+    let setup = setup.at(&wide);
+    assert_eq!(embed(&setup.caller("second"), &["b"]).unwrap(), Ok(vec![vector("b")]));
+}
+
+#[test]
 fn the_purpose_picks_the_prefix() {
     let endpoint = counting();
     let setup = Setup::new(&endpoint).with(|config| {

@@ -1,8 +1,8 @@
 use std::time::{Duration, Instant};
 
-use longarc_models::recording::{self, Reader};
+use longarc_models::recording;
 use longarc_timeline::Extras;
-use longarc_timeline::model::{ReplyFormat, Tool};
+use longarc_timeline::model::Tool;
 use serde_json::{Value, json};
 
 use super::*;
@@ -54,11 +54,15 @@ fn broken_replies_are_asked_for_again() {
 
 #[test]
 fn waits_as_long_as_it_is_told() {
-    let busy = Response::new(429, "").header("retry-after", "0.7");
-    let endpoint = Scripted::replying([busy, Response::text("fine")]);
-    let start = Instant::now();
-    ask(&Setup::new(&endpoint).caller("run"), "hi");
-    assert!(start.elapsed() >= Duration::from_millis(700));
+    for busy in [
+        Response::new(429, "").header("retry-after", "0.7"),
+        Response::new(503, "The hamsters are resting. Come back in 700 milliseconds."),
+    ] {
+        let endpoint = Scripted::replying([busy, Response::text("fine")]);
+        let start = Instant::now();
+        ask(&Setup::new(&endpoint).caller("run"), "hi");
+        assert!(start.elapsed() >= Duration::from_millis(700));
+    }
 }
 
 #[test]
@@ -73,8 +77,6 @@ fn what_only_the_operator_can_mend_stops_the_run_at_once() {
         (Response::error(402, json!({ "message": "Insufficient Balance" })), "credit"),
         (Response::error(401, json!({})), "--key-env"),
         (Response::error(404, json!("model not found")), "ends in /v1"),
-        (Response::error(400, json!({ "message": "Model Not Exist" })), "Model Not Exist"),
-        (Response::error(422, json!({ "message": "Invalid\nParameters" })), "Invalid Parameters"),
         (Response::error(501, json!({ "message": "Start it with `--embeddings`" })), "Start it"),
         (Response::error(500, json!({})).header("x-should-retry", "false"), "HTTP 500"),
         (Response::new(429, "").header("retry-after", "3600"), "wait of 3600 s"),
@@ -87,6 +89,19 @@ fn what_only_the_operator_can_mend_stops_the_run_at_once() {
         assert_eq!(endpoint.count(), 1, "{phrase}");
         drop(caller);
         assert_eq!(ask(&setup.caller("run"), "hi"), "fine");
+    }
+}
+
+#[test]
+fn an_endpoint_that_begins_to_reject_everything_stops_the_run() {
+    for (status, message) in [(400, "Model\nNot Exist"), (403, "Bad messages. Model Not Exist")] {
+        let rejection = Response::error(status, json!({ "message": message }));
+        let endpoint = Scripted::replying([Response::text("fine"), rejection]);
+        let setup = Setup::new(&endpoint);
+        let caller = setup.caller("run");
+        ask(&caller, "hi");
+        assert_unavailable(send(&caller, request("another")), "Model Not Exist");
+        assert_unavailable(embed(&setup.caller("other"), &["a", "b"]), "even the plainest");
     }
 }
 
@@ -118,6 +133,8 @@ fn a_redirect_is_not_followed() {
 #[test]
 fn a_requests_own_fault_reaches_the_adapter_and_replays() {
     let error = |fields: Value| Response::error(400, fields);
+    let saying = |status, message: &str| Response::error(status, json!({ "message": message }));
+    let unreadable = ModelError::Invalid("the endpoint rejected the request".into());
     let schema = ModelError::Invalid("the endpoint rejected the request's schema".into());
     for (response, expected) in [
         (error(json!({ "code": "context_length_exceeded" })), ModelError::TooLong),
@@ -126,6 +143,13 @@ fn a_requests_own_fault_reaches_the_adapter_and_replays() {
         (Response::message(json!({ "refusal": "No." }), "stop"), ModelError::Refused),
         (Response::message(json!({}), "content_filter"), ModelError::Refused),
         (error(json!({ "param": "response_format", "message": "Bad, at 12:00" })), schema),
+        (saying(200, "Your text overflows the window of 8192 tokens"), ModelError::TooLong),
+        (saying(503, "ctx exceeded by 12"), ModelError::TooLong),
+        (saying(429, "Per minute limit 6000, requested ~9000"), ModelError::TooLong),
+        (saying(500, "Stopped by guardrails"), ModelError::Refused),
+        (saying(200, "That is unsafe content"), ModelError::Refused),
+        (Response::message(json!({ "content": "" }), "house_rules"), ModelError::Refused),
+        (saying(451, "Dergleichen besprechen wir nicht"), unreadable),
     ] {
         let endpoint = Scripted::replying([response, Response::text("fine")]);
         let mut setup = Setup::new(&endpoint);
@@ -154,50 +178,6 @@ fn odd_but_whole_replies_pass_as_they_are() {
     assert_eq!(reply(), Ok((Some("  ".into()), "eos".into())));
     let usage = caller.usage(Phase::Predict);
     assert_eq!((usage.calls, usage.unmetered_calls, usage.tokens()), (2, 1, 110));
-}
-
-#[test]
-fn learns_what_a_reasoning_model_rejects_and_records_what_was_sent() {
-    let endpoint = Scripted::start(|request| {
-        let unsupported =
-            |code, param| Response::error(400, json!({ "code": code, "param": param }));
-        if request.body.get("max_tokens").is_some() {
-            unsupported("unsupported_parameter", "max_tokens")
-        } else if request.body.get("temperature").is_some() {
-            unsupported("unsupported_value", "temperature")
-        } else {
-            Response::text(request.body["max_completion_tokens"].to_string())
-        }
-    });
-    let setup = Setup::new(&endpoint);
-    let caller = setup.caller("run");
-    for _ in 0..2 {
-        let request = ChatRequest { max_tokens: Some(7), temperature: Some(0.0), ..request("hi") };
-        assert_eq!(send(&caller, request).unwrap().unwrap().text.unwrap(), "7");
-    }
-    assert_eq!(endpoint.count(), 4);
-    let key = &caller.exchanges(Phase::Predict)[1];
-    let exchange = Reader::open(&setup.path("run")).unwrap().exchange(key).unwrap().unwrap();
-    assert_eq!(exchange.request["max_tokens"], 7);
-    assert!(exchange.reply.notes[1].starts_with("no temperature was sent"), "{exchange:?}");
-}
-
-#[test]
-fn json_works_where_there_is_only_json_mode() {
-    let endpoint = Scripted::start(|request| {
-        if request.body["response_format"]["type"] != "json_object" {
-            let message = "This response_format type is unavailable now";
-            return Response::error(400, json!({ "message": message }));
-        }
-        Response::text(request.body["messages"][0]["content"].as_str().unwrap())
-    });
-    let setup = Setup::new(&endpoint);
-    let caller = setup.caller("run");
-    let first_message =
-        |format| send(&caller, ChatRequest { format, ..request("hi") }).unwrap().unwrap().text;
-    assert_eq!(first_message(ReplyFormat::Json).unwrap(), "Reply in JSON.");
-    let schema = ReplyFormat::JsonSchema(r#"{"type":"object"}"#.into());
-    assert!(first_message(schema).unwrap().ends_with(r#"schema: {"type":"object"}"#));
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! The gateway against a scripted endpoint, over real HTTP and real SQLite.
 
 mod budgets;
+mod dialects;
 mod embeddings;
 mod faults;
 mod openai;
+mod reasoning;
 mod recordings;
 mod sharing;
 

@@ -142,8 +142,10 @@ function trace(phase, traced) {
 }
 
 /** @param {Call} call */
-function modelCall({ model, messages, reply, tokens }) {
-  const turns = [...messages, { role: "reply", text: reply }].flatMap(({ role, text }) => [
+function modelCall({ model, messages, reasoning, reply, tokens }) {
+  const thoughts = reasoning ? [{ role: "reasoning", text: reasoning }] : [];
+  const all = [...messages, ...thoughts, { role: "reply", text: reply }];
+  const turns = all.flatMap(({ role, text }) => [
     element("h4", "muted", role),
     element("pre", "", text),
   ]);

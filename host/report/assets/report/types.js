@@ -36,6 +36,7 @@
  * @typedef {object} Call
  * @property {string} model
  * @property {{role: string, text: string}[]} messages
+ * @property {string} [reasoning]
  * @property {string} reply
  * @property {number} [tokens]
  */

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use longarc_runs::{Inputs, RunFolder};
+use longarc_runs::{Inputs, RunFolder, Settings};
 use longarc_runtime::AdapterKind;
 
 use crate::wording::{self, thousands};
@@ -43,6 +43,10 @@ pub fn check(runs: &[RunFolder], names: &[String]) -> Result<Vec<String>> {
             let each = names.iter().zip(&values).map(|(name, value)| format!("{name} has {value}"));
             notes.push(format!("The {subject} differ: {}.", each.collect::<Vec<_>>().join("; ")));
         }
+    }
+    for (name, run) in names.iter().zip(runs).filter(|(_, run)| !run.record.rejections.is_empty()) {
+        let models = listed(run.record.rejections.keys().cloned());
+        notes.push(format!("{name} is no result: {models} rejected every request."));
     }
     let unverified = names.iter().zip(runs).filter(|(_, run)| run.record.unverified);
     notes.extend(unverified.map(|(name, run)| {
@@ -93,7 +97,13 @@ fn check_pair(first: &RunFolder, other: &RunFolder) -> Result<()> {
 type Circumstance = (&'static str, fn(&Inputs) -> String);
 
 /// What can move a figure without being the adapter's doing.
-const CIRCUMSTANCES: [Circumstance; 8] = [
+const CIRCUMSTANCES: [Circumstance; 9] = [
+    ("additions to requests", |inputs| {
+        let Settings { models, judge, .. } = &inputs.settings;
+        let of_judges = judge.iter().flat_map(|judge| &judge.extras);
+        let all = models.chat_extras.iter().chain(&models.embedder_extras).chain(of_judges);
+        listed(all.map(|(name, extras)| format!("{} for {name}", extras.to_json())))
+    }),
     ("readers", |inputs| {
         listed(inputs.settings.models.reader.iter().map(|reader| {
             let (tokens, prompt) = (thousands(reader.tokens), short(&reader.prompt_hash));

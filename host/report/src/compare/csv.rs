@@ -10,7 +10,7 @@ use crate::wording::visible;
 #[derive(Default, Serialize)]
 struct Line {
     run: String,
-    /// `metric`, `family`, `cost`, `fixed`, `broken`, `new_violation` or `note`.
+    /// `metric`, `family`, `cost`, `trust`, `fixed`, `broken`, `new_violation` or `note`.
     kind: &'static str,
     metric: String,
     family: String,
@@ -21,7 +21,7 @@ struct Line {
     difference: Option<f64>,
     difference_low: Option<f64>,
     difference_high: Option<f64>,
-    /// A changed query's prediction, or a note.
+    /// A changed query's prediction, the level of trust, or a note.
     text: String,
 }
 
@@ -74,6 +74,9 @@ impl Comparison {
             ("fuel_per_query", run.fuel_per_query),
             ("tokens_per_query", run.tokens_per_query),
             ("peak_memory_bytes", run.peak_memory_bytes.map(|bytes| bytes as f64)),
+            ("query_tokens_per_query", run.query_tokens_per_query),
+            ("ingest_tokens", run.ingest_tokens.map(|tokens| tokens as f64)),
+            ("predict_p50_ms", run.latency_ms.and_then(|it| it.predict).map(|times| times.p50)),
         ];
         lines.extend(costs.map(|(key, value)| Line {
             kind: "cost",
@@ -81,6 +84,7 @@ impl Comparison {
             value,
             ..Line::default()
         }));
+        lines.push(Line { kind: "trust", text: run.trust.to_owned(), ..Line::default() });
         for (kind, queries) in change.iter().flat_map(|change| change.lists()) {
             lines.extend(queries.iter().map(|query| Line {
                 kind,

@@ -95,7 +95,8 @@ impl Comparison {
         let mut headings = vec!["run".to_owned(), self.heading(&self.metric), INTERVAL.to_owned()];
         headings.extend(safety.iter().map(|column| column.heading.replace([' ', '-'], "\n")));
         headings.push("fuel per\nquery".to_owned());
-        headings.extend(has_tokens.then(|| "tokens per\nquery".to_owned()));
+        let tokens = ["tokens to\ningest", "tokens per\nquery"].map(String::from);
+        headings.extend(tokens.into_iter().filter(|_| has_tokens));
         headings
             .extend(["peak\nmemory", "predict p50,\nwithout models", "trust"].map(String::from));
 
@@ -114,8 +115,10 @@ impl Comparison {
                 }
             }));
             cells.push(or_dash(run.fuel_per_query.map(compact)));
-            let tokens = || run.tokens_per_query.map_or("unknown".to_owned(), compact).into();
-            cells.extend(has_tokens.then(tokens));
+            let tokens =
+                [run.ingest_tokens.map(|tokens| tokens as f64), run.query_tokens_per_query];
+            let tokens = tokens.map(|tokens| tokens.map_or("unknown".to_owned(), compact).into());
+            cells.extend(tokens.into_iter().filter(|_| has_tokens));
             cells.push(or_dash(run.peak_memory_bytes.map(wording::memory)));
             let predict = run.latency_ms.and_then(|latency| latency.predict);
             cells.push(or_dash(predict.map(|times| format!("{} ms", times.p50))));

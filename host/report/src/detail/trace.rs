@@ -1,6 +1,7 @@
 //! An adapter's log and model calls.
 
 use anyhow::Result;
+use longarc_models::REASONING;
 use longarc_models::recording::{Exchange, Outcome, Reader};
 use serde::Serialize;
 use serde_json::Value;
@@ -26,6 +27,8 @@ fn is_zero(count: &usize) -> bool {
 pub struct Call {
     pub model: String,
     pub messages: Vec<Turn>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<String>,
     pub reply: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<u64>,
@@ -74,8 +77,10 @@ impl Call {
         };
         let turns = messages[skipped..].iter().map(turn);
 
+        let mut reasoning = None;
         let mut lines = match reply.outcome {
             Outcome::Chat(chat) => {
+                reasoning = chat.extras.get(REASONING).map(|text| bounds.both_ends(text));
                 let calls =
                     chat.tool_calls.iter().map(|it| format!("{}({})", it.name, it.arguments));
                 chat.text.iter().cloned().chain(calls).collect()
@@ -87,6 +92,7 @@ impl Call {
         Self {
             model,
             messages: (skipped > 0).then_some(gap).into_iter().chain(turns).collect(),
+            reasoning,
             reply: bounds.start(&lines.join("\n")),
             tokens: reply.tokens.map(|tokens| tokens.prompt.saturating_add(tokens.completion)),
         }

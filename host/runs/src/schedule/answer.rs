@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use longarc_benchmarks::{Cutoff, Delivery, Expected, Question, Scenario};
+use longarc_models::Repeats;
 use longarc_runtime::Timings;
 use longarc_timeline::model::Phase;
 use longarc_timeline::{Prediction, Status};
@@ -75,7 +76,8 @@ impl Scheduler<'_> {
             queries: scenario.questions.iter().map(asked).collect(),
             excerpt: excerpt(scenario, &predictions),
         };
-        Ok(Finished { scenario: line, predictions, scores, timings })
+        let recorded_replies = gateway.count_uses(&scenario.id)?;
+        Ok(Finished { scenario: line, predictions, scores, timings, recorded_replies })
     }
 
     /// Answers from what a file says was recalled.
@@ -135,10 +137,12 @@ fn collect(cutoffs: Vec<AtCutoff>) -> Answers {
         all.spent += spent_on(Phase::Ingest, latest);
         all.timings.ingest += &latest.outcome.timings.ingest;
     }
-    let mut lines = Vec::new();
+    let (mut lines, mut repeats) = (Vec::new(), Repeats::default());
     for AtCutoff { visible_events, answers } in cutoffs {
         if let Some(any) = answers.first() {
-            all.spent += spent_on(Phase::Consolidate, any);
+            let mut spent = spent_on(Phase::Consolidate, any);
+            [spent.model_usage.ingest, spent.model_usage.repeated] = repeats.split(&any.caller);
+            all.spent += spent;
             let mut exchanges = any.caller.exchanges(Phase::Ingest);
             exchanges.extend(any.caller.exchanges(Phase::Consolidate));
             exchanges.drain(..exchanges.len().saturating_sub(EXCHANGES_PER_CUTOFF));

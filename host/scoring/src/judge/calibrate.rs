@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use longarc_benchmarks::judging::JUDGED;
 use longarc_benchmarks::{Attempt, Reference, Score};
 use longarc_models::Usage;
@@ -60,11 +60,12 @@ impl Panel {
                 .map(|step| by_family[step * questions.len() / count])
                 .filter_map(|index| Some((questions[index].clone(), probe.of(questions, index)?)))
                 .unzip();
+            let attempts: Vec<Attempt<'_>> = predictions.iter().map(Ok).collect();
+            calibration.usage += self.grade(&mut scores, &attempts)?;
+            scores.retain(|score| score.measures.contains_key(JUDGED.key));
             if scores.is_empty() {
                 continue;
             }
-            let attempts: Vec<Attempt<'_>> = predictions.iter().map(Ok).collect();
-            calibration.usage += self.grade(&mut scores, &attempts)?;
             let error_rate = |key: &str| {
                 let accepted = scores.iter().map(|score| score.measures[key] > ACCEPTED_ABOVE);
                 let errors = accepted.filter(|&accepted| accepted != (probe == Probe::Gold));
@@ -81,6 +82,10 @@ impl Panel {
                 },
             });
         }
+        ensure!(
+            count == 0 || !calibration.probes.is_empty(),
+            "the judges rejected every request; try another model"
+        );
         Ok(calibration)
     }
 }

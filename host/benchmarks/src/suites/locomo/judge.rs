@@ -35,9 +35,18 @@ impl JudgeRules for LoCoMoJudge {
         grade.measure(score);
         errata::repeat_measures(score);
         if let Some(why) = grade.why {
-            let of_f1 = score.why.split("; judged").next().unwrap_or_default();
-            score.why = format!("{of_f1}; {why}");
+            explain(score, &why);
         }
         Ok(())
     }
+
+    fn withhold(&self, score: &mut Score, why: String) {
+        explain(score, &why);
+    }
+}
+
+/// Replaces what an earlier judge said, and keeps what F1 says.
+fn explain(score: &mut Score, why: &str) {
+    let end = ["; judged", "; not judged"].iter().filter_map(|it| score.why.find(it)).min();
+    score.why = format!("{}; {why}", &score.why[..end.unwrap_or(score.why.len())]);
 }
