@@ -180,7 +180,7 @@ fn no_key_reaches_a_file_or_a_message_even_when_it_is_echoed() {
     let endpoint = Scripted::start(|request| {
         let echo = format!("{} at {}", request.headers["authorization"], request.target);
         match request.model() {
-            "echo" if request.number % 2 == 0 => Response::text(echo),
+            "echo" if !request.prompt().contains("parrot") => Response::text(echo),
             "echo" => Response::error(400, json!({ "param": "messages", "message": echo })),
             "escaped" => Response::new(403, json!([echo]).to_string().replace('-', "\\u002d")),
             status => Response::new(status.parse().unwrap(), echo).header("retry-after-ms", "1"),

@@ -83,14 +83,14 @@ fn a_history_that_is_too_much_for_the_cap_is_projected_from_its_start() {
 fn states_its_cap_and_needs_a_model_that_answers() {
     let scratch = Scratch::new();
     scratch.host(["run", "bm25", "--estimate"]).is_bad_input(&["no cost to estimate"]);
-    let run = |endpoint: &Scripted| {
-        scratch.host(["run", "full-context", "--estimate", "--model", &endpoint.model("m")])
-    };
+    scratch.write("d.json", conversation(30));
+    let args = ["run", "full-context", "--data", "d.json", "--estimate", "--model"];
+    let run = |endpoint: &Scripted| scratch.host([&args[..], &[&endpoint.model("m")]].concat());
     run(&Scripted::replying([Response::new(413, "")])).is_bad_input(&["rejected every request"]);
     let shown = run(&metered()).succeeds();
     assert!(shown.stderr.contains("stops at 2,000 calls or 4,000,000 tokens"), "{shown:?}");
     assert!(
-        shown.stdout.contains("The run: 120 scenarios") && shown.stdout.contains("expected"),
+        shown.stdout.contains("The run: 1 scenario") && shown.stdout.contains("expected"),
         "{shown:?}"
     );
 }

@@ -93,8 +93,16 @@ fn a_private_certificate_is_trusted_through_ssl_cert_file() {
 #[cfg(unix)]
 #[test]
 fn the_most_requests_in_flight_fit_the_usual_limit_on_open_files() {
+    // At its first query, each holds three instances: the history's, the cutoff's and the query's.
+    let scenario = |number: usize| {
+        let event = |day| json!({ "known_at": day, "text": format!("Note {number}") });
+        let query = |day| json!({ "known_at": day, "text": "?", "gold": { "abstained": true } });
+        let [first, last] = ["2024-01-01", "2024-01-02"];
+        let both = json!({ "events": ([first, last].map(event)), "queries": ([first, first, last].map(query)) });
+        format!("{both}\n")
+    };
     // The soft limit can be raised. Under the hard one, fewer instances wait at once.
-    for (limit, least_peak) in [("-Sn 1024", 400), ("-n 1024", 80)] {
+    for (limit, least_peak) in [("-Sn 1024", 512), ("-n 1024", 80)] {
         let crowd = (Mutex::new(0), Condvar::new());
         let endpoint = Scripted::start(move |request| {
             let mut arrived = crowd.0.lock().unwrap();
@@ -105,16 +113,11 @@ fn the_most_requests_in_flight_fit_the_usual_limit_on_open_files() {
             );
             sane(request)
         });
-        let args = [
-            "run",
-            "full-context",
-            "--split=all",
-            "--limit=700",
-            "--in-flight=512",
-            "--model",
-            &endpoint.model("m"),
-        ];
+        let model = endpoint.model("m");
+        let args =
+            ["run", "full-context", "--data", "d.jsonl", "--in-flight=512", "--model", &model];
         let scratch = Scratch::new();
+        scratch.write("d.jsonl", String::from_iter((0..520).map(scenario)));
         Outcome::of(&mut scratch.in_shell(&format!(r#"ulimit {limit} && exec "$@""#), &args))
             .succeeds();
         assert!(endpoint.peak() >= least_peak, "{}", endpoint.peak());

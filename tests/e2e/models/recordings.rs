@@ -39,7 +39,8 @@ fn a_resumption_at_new_prices_verifies() {
     scratch.host([&args[..], &["--run-budget-calls=200"]].concat()).exits(3);
     let run =
         scratch.host([&args[..], &["--price", "m=10000,0", "--json"]].concat()).succeeds().json();
-    assert_eq!(run["model_usage"]["query"]["cost"], 480.0);
+    let usage = &run["model_usage"]["query"];
+    assert_eq!(usage["cost"].as_f64(), usage["calls"].as_f64());
     assert_eq!(run["host"]["model_spending"]["calls"], endpoint.count());
     scratch.host(["verify", "out"]).succeeds();
 }
