@@ -77,9 +77,12 @@ impl Bench {
         Ok(best)
     }
 
+    /// The folders `out` and `fresh` are removed first.
     pub fn time(&self, command: &mut Command) -> Result<Reading> {
-        if self.path("out").exists() {
-            fs::remove_dir_all(self.path("out"))?;
+        for folder in ["out", "fresh"].map(|name| self.path(name)) {
+            if folder.exists() {
+                fs::remove_dir_all(folder)?;
+            }
         }
         let (cpu_before, start) = (cpu_seconds_of_others()?, Instant::now());
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;

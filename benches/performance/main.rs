@@ -22,6 +22,7 @@ type Measurement = fn(&Bench) -> Result<Vec<Figure>>;
 const MEASUREMENTS: &[(&str, Measurement)] = &[
     ("inspect", peers::inspect),
     ("rank-bm25", peers::rank_bm25),
+    ("onnxruntime", peers::onnxruntime),
     ("ingest", ingest::measure),
     ("fork", scaling::fork_against_replay),
     ("events", scaling::events),

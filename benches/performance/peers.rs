@@ -6,6 +6,7 @@ use crate::bench::Bench;
 use crate::figure::{Figure, Target};
 
 pub const LOCOMO: &str = "locomo/locomo10.json";
+const MINILM: &str = "hf://sentence-transformers/all-MiniLM-L6-v2";
 
 fn peer(bench: &Bench, script: &str) -> std::process::Command {
     let mut command =
@@ -29,4 +30,16 @@ pub fn rank_bm25(bench: &Bench) -> Result<Vec<Figure>> {
     let seconds = bench.side_by_side(commands, 9)?.map(|reading| reading.seconds);
     let work = "rank_bm25 / `run bm25 --jobs 2`, on LoCoMo";
     Ok(vec![Figure::ratio(work, seconds, "s", Target::AtLeast(2.5))])
+}
+
+/// Our side is a whole run, with its sandbox and its recording.
+pub fn onnxruntime(bench: &Bench) -> Result<Vec<Figure>> {
+    let data = bench.public_data(LOCOMO)?;
+    let mut onnx = peer(bench, "onnx_embeddings.py");
+    onnx.arg(&data);
+    let mut ours = bench.run(&["hybrid", "--data", &data, "--embedder", MINILM]);
+    ours.args(["--recording", "fresh/recording.sqlite"]);
+    let seconds = bench.side_by_side([ours, onnx], 1)?.map(|reading| reading.cpu_seconds);
+    let work = "`run hybrid` with MiniLM / onnxruntime on the same texts, on LoCoMo";
+    Ok(vec![Figure::ratio(work, seconds, "CPU s", Target::AtMost(2.0))])
 }

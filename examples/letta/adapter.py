@@ -4,10 +4,10 @@ import os
 import time
 
 import httpx
-import server
 from letta_client import Letta
 from openai import OpenAI
 
+import server
 from longarc import BaseAdapter, Event, Passage, Prediction, Query
 
 # Any name that the run does not know means its default embedder.

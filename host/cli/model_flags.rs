@@ -9,6 +9,9 @@ use longarc_models::config::{Model, Price, Resolved};
 use longarc_models::{Config, EndpointConfig, ModelSettings};
 use longarc_scoring::judge::JudgeSettings;
 
+use crate::progress::DownloadBar;
+use crate::terminal;
+
 /// Addresses stay plain strings here, because clap repeats a value that it cannot parse, and a
 /// URL may hold a key.
 #[derive(clap::Args, Clone, Default)]
@@ -17,9 +20,12 @@ pub struct ModelFlags {
     /// Grant the adapter a chat model, such as http://127.0.0.1:8080/v1#smol
     #[arg(long, value_name = "[ALIAS=]URL#NAME")]
     model: Vec<String>,
-    /// Grant the adapter an embedding model
+    /// Grant the adapter an embedding model; hf://OWNER/NAME and file:///FOLDER run in the host
     #[arg(long, value_name = "[ALIAS=]URL#NAME")]
     embedder: Vec<String>,
+    /// Grant the adapter a reranker, given as an embedder is
+    #[arg(long, value_name = "[ALIAS=]URL#NAME")]
+    reranker: Vec<String>,
     /// Answer with this model, from what the adapter recalls
     #[arg(long, value_name = "URL#NAME")]
     reader: Option<String>,
@@ -96,6 +102,8 @@ impl ModelFlags {
             ensure!(self.judge.is_empty(), "{title} is scored by exact rules; remove --judge");
             config.judges.clear();
         }
+        let config = config.with_local_models(&mut DownloadBar::default())?;
+        config.embedders.values().for_each(warn_of_missing_prefixes);
         let Resolved { settings, judges, judge_extras, endpoints } = config.resolve()?;
         let judge = self.judge_settings(benchmark, judges, dataset_judge_prompt)?;
         Ok((settings, judge.map(|it| JudgeSettings { extras: judge_extras, ..it }), endpoints))
@@ -107,21 +115,20 @@ impl ModelFlags {
         dataset: &Dataset,
     ) -> Result<(ModelSettings, Option<JudgeSettings>, EndpointConfig)> {
         ensure!(
-            self.model.is_empty() && self.embedder.is_empty(),
-            "scoring runs no adapter; remove --model and --embedder"
+            self.model.is_empty() && self.embedder.is_empty() && self.reranker.is_empty(),
+            "scoring runs no adapter; remove --model, --embedder and --reranker"
         );
-        let (models, embedders) = Default::default();
-        let config = Config { models, embedders, ..self.config()? };
+        let (models, embedders, rerankers) = Default::default();
+        let config = Config { models, embedders, rerankers, ..self.config()? };
         self.resolve_config(config, dataset.benchmark, dataset.judge_prompt.as_deref())
     }
 
     /// The variables that the user has named as holding keys.
     pub fn key_variables(&self) -> Result<Vec<String>> {
-        let Config { models, embedders, reader, judges, key_variables, .. } = self.config()?;
-        let all = models.into_values().chain(embedders.into_values()).chain(reader).chain(judges);
-        let by_flag = key_variables.into_iter().map(|(_, variable)| variable);
-        let by_file = all.flat_map(|model| Vec::from_iter(model.secret_variables().cloned()));
-        Ok(by_file.chain(by_flag).collect())
+        let config = self.config()?;
+        let all = config.granted().chain(&config.reader).chain(&config.judges);
+        let by_flag = config.key_variables.iter().map(|(_, variable)| variable);
+        Ok(all.flat_map(Model::secret_variables).chain(by_flag).cloned().collect())
     }
 
     /// For judging alone, where a file's other models need neither a key nor a price.
@@ -131,8 +138,11 @@ impl ModelFlags {
         dataset_judge_prompt: Option<&str>,
     ) -> Result<(JudgeSettings, EndpointConfig)> {
         ensure!(
-            self.model.is_empty() && self.embedder.is_empty() && self.reader.is_none(),
-            "judging never runs the adapter; remove --model, --embedder and --reader"
+            self.model.is_empty()
+                && self.embedder.is_empty()
+                && self.reranker.is_empty()
+                && self.reader.is_none(),
+            "judging never runs the adapter; remove --model, --embedder, --reranker and --reader"
         );
         let Resolved { judges, judge_extras: extras, endpoints, .. } =
             self.config()?.judges_only().resolve()?;
@@ -166,6 +176,7 @@ impl ModelFlags {
         };
         config.models.extend(by_alias("--model", &self.model)?);
         config.embedders.extend(by_alias("--embedder", &self.embedder)?);
+        config.rerankers.extend(by_alias("--reranker", &self.reranker)?);
         if let Some(reader) = &self.reader {
             config.reader = Some(Model::parse(reader).context("--reader")?);
         }
@@ -194,6 +205,16 @@ impl ModelFlags {
             recordings: self.recording.clone(),
             ..config
         })
+    }
+}
+
+/// The files of these models do not say that they were trained with prefixes.
+fn warn_of_missing_prefixes(model: &Model) {
+    let is_e5 = model.name.split(['/', '-', '@']).any(|word| word == "e5");
+    if is_e5 && model.is_local() && model.query_prefix.is_none() {
+        terminal::warn(
+            r#"E5 models need query_prefix = "query: " and document_prefix = "passage: "; set them in --models"#,
+        );
     }
 }
 

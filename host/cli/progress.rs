@@ -1,13 +1,17 @@
-use std::sync::Once;
+use std::fmt::Write;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle};
+use longarc_benchmarks::download;
 use longarc_runs::{Counts, Observer};
 use longarc_runtime::Confinement;
 
 use crate::terminal::{self, thousands};
 
-const TEMPLATE: &str = "{msg} {wide_bar} {human_pos}/{human_len} queries, {eta} left";
+const TEMPLATE: &str = "{msg} {wide_bar} {human_pos}/{human_len} queries, {eta} left{local_texts}";
+const DOWNLOAD_TEMPLATE: &str = "{msg} {wide_bar} {bytes}/{total_bytes} {bytes_per_sec} {eta}";
 
 /// Tells stderr how a run is getting on. The bar shows only on a terminal.
 pub struct Progress {
@@ -25,10 +29,8 @@ impl Progress {
     }
 
     pub fn bar_only() -> Self {
-        let style = ProgressStyle::with_template(TEMPLATE);
-        let bar = ProgressBar::hidden()
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-            .with_finish(ProgressFinish::AndClear);
+        let bar =
+            ProgressBar::hidden().with_style(style(TEMPLATE)).with_finish(ProgressFinish::AndClear);
         Self {
             bar,
             announcement: None,
@@ -36,6 +38,17 @@ impl Progress {
             first_start: Once::new(),
             first_verdict: Once::new(),
         }
+    }
+
+    /// Also shows the work of local models, which may take long before the first answer.
+    pub fn counting(self, texts: Arc<AtomicU64>) -> Self {
+        let write = move |_: &ProgressState, line: &mut dyn Write| {
+            if let count @ 1.. = texts.load(Relaxed) {
+                let _ = write!(line, ", {} texts through local models", thousands(count));
+            }
+        };
+        self.bar.set_style(self.bar.style().with_key("local_texts", write));
+        self
     }
 
     /// A bar would overwrite what an adapter prints to the terminal.
@@ -86,5 +99,27 @@ impl Observer for Progress {
             self.bar.reset();
         });
         self.bar.inc(queries);
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
+/// It appears with the first file.
+#[derive(Default)]
+pub struct DownloadBar(Option<ProgressBar>);
+
+impl download::Progress for DownloadBar {
+    fn start(&mut self, number: usize, count: usize, bytes: Option<u64>) {
+        self.0 = None;
+        let message =
+            if count > 1 { format!("File {number} of {count}") } else { "Downloading".into() };
+        let bar = bytes.map_or_else(ProgressBar::no_length, ProgressBar::new);
+        self.0 = Some(bar.with_style(style(DOWNLOAD_TEMPLATE)).with_message(message));
+    }
+
+    fn advance(&mut self, bytes: u64) {
+        self.0.iter().for_each(|bar| bar.inc(bytes));
     }
 }

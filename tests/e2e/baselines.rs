@@ -45,7 +45,7 @@ fn rebuilt_baselines_predict_as_the_committed_ones_do() {
     for name in ["sqlite", "bm25", "recency", "lww"] {
         assert_rebuilds_alike(name, &["--split", "dev"]);
     }
-    for name in ["bm25", "recency"] {
+    for name in ["bm25", "hybrid", "recency"] {
         assert_rebuilds_alike(name, &["--track", "text", "--limit", "60"]);
         assert_rebuilds_alike(name, &["--data", &sample("touchstone")]);
     }

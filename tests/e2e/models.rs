@@ -7,6 +7,7 @@ mod flags;
 mod judges;
 mod judging;
 pub mod llama;
+mod local;
 mod money;
 mod networks;
 mod providers;

@@ -1,7 +1,7 @@
 export type * from "./types/model.d.ts";
 export type * from "./types/timeline.d.ts";
 
-import type { ChatReply, ChatRequest, EmbedRequest } from "./types/model.d.ts";
+import type { ChatReply, ChatRequest, EmbedRequest, RerankRequest } from "./types/model.d.ts";
 import type { Event, Fact, Prediction, Query } from "./types/timeline.d.ts";
 
 /**
@@ -55,12 +55,19 @@ export function chatAll(requests: ChatRequest[]): (ChatReply | ModelError)[];
 export function embed(request: EmbedRequest): Float32Array[];
 
 /**
+ * Returns a score for each document, in order. Higher is better, on the model's own scale.
+ * @throws {ModelError}
+ */
+export function rerank(request: RerankRequest): Float32Array;
+
+/**
  * For tests: puts functions in the place of the models, which otherwise are not granted. They may
  * throw a `ModelError`. Returns a function that ends the script.
  */
 export function scriptModels(script: {
   chat?: (request: ChatRequest) => Partial<ChatReply>;
   embed?: (request: EmbedRequest) => ArrayLike<number>[];
+  rerank?: (request: RerankRequest) => ArrayLike<number>;
 }): () => void;
 
 /** For tests: gives an adapter its options as the host does. */

@@ -1,5 +1,5 @@
 // index.d.ts describes all of these.
-export { ModelError, chat, chatAll, embed, scriptModels } from "./src/model.js";
+export { ModelError, chat, chatAll, embed, rerank, scriptModels } from "./src/model.js";
 export { configure } from "./src/options.js";
 export { makeEvent, makeFact, makeQuery } from "./src/testing.js";
 

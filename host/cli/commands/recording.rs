@@ -108,13 +108,13 @@ fn table(Stats { path, bytes, replies, models }: &Stats) -> String {
         memory(*bytes)
     );
     let row = |it: &ModelStats| {
-        let counts = [it.chat_replies, it.vectors, it.errors, it.tokens].map(thousands);
+        let counts = [it.chat_replies, it.vectors, it.scores, it.errors, it.tokens].map(thousands);
         [it.model.clone()].into_iter().chain(counts).chain([memory(it.bytes)]).collect()
     };
     let rows: Vec<_> = models.iter().map(row).collect();
     if rows.is_empty() {
         return summary;
     }
-    let headings = ["model", "chat replies", "vectors", "errors", "tokens", "size"];
+    let headings = ["model", "chat replies", "vectors", "scores", "errors", "tokens", "size"];
     format!("{summary}\n\n{}", terminal::table(&headings, &rows, 1))
 }

@@ -26,8 +26,8 @@ use destination::Destination;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .wasm component, a project folder, or a built-in adapter: sqlite, bm25, recency, lww,
-    /// full-context, rag, oracle
+    /// A .wasm component, a project folder, or a built-in adapter: sqlite, bm25, hybrid, recency,
+    /// lww, full-context, rag, oracle
     #[arg(required_unless_present = "command", conflicts_with = "command")]
     adapter: Option<PathBuf>,
     /// Where the run folder goes [default: a new folder under runs/]
@@ -127,6 +127,7 @@ impl Args {
         let run_into = |folder: PathBuf, settings: &Settings, execution: &Execution| {
             let announcement = printable(&format!("Running {} on {}", adapter.name, dataset.name));
             let progress = Progress::announcing(announcement).without_bar_if(is_echoed);
+            let progress = progress.counting(execution.endpoints.local_texts.clone());
             let run = Run { adapter, dataset, settings, execution, observer: &progress };
             let finished = run.execute(&folder, self.resume);
             drop(progress);

@@ -53,7 +53,7 @@ impl BoardSet {
             dataset.path = None;
             subjects.push((id, title.to_owned(), Track::Text, Some(dataset)));
         }
-        let can_grant = !models.models.is_empty() || !models.embedders.is_empty();
+        let can_grant = models.granted().next().is_some();
         let mut open_boards = Vec::new();
         for (subject, title, track, benchmark) in subjects {
             open_boards.push(OpenBoard::new(
@@ -99,7 +99,7 @@ fn load_models(path: &Path) -> Result<Config> {
     let models = Config::parse(&input::read_text(path)?)?;
     ensure!(models.reader.is_none(), "entries answer for themselves here; remove the reader");
     ensure!(
-        models.models.is_empty() && models.embedders.is_empty()
+        models.granted().next().is_none()
             || models.run_budget_tokens.is_some()
             || models.run_budget_calls.is_some()
             || models.run_budget_cost.is_some(),
@@ -131,8 +131,7 @@ impl OpenBoard {
         } else {
             JUDGED.key
         };
-        let granted = models.models.values().chain(models.embedders.values());
-        let granted: Vec<_> = granted.map(|model| model.name.clone()).collect();
+        let granted: Vec<_> = models.granted().map(|model| model.name.clone()).collect();
         let board = Board {
             id: Board::id_for(subject, !granted.is_empty()),
             title: if granted.is_empty() { title.into() } else { format!("{title} with a model") },
@@ -154,8 +153,10 @@ impl OpenBoard {
         replies: &Path,
     ) -> Result<(RunSettings, EndpointConfig)> {
         let config = Config { recordings: vec![replies.to_owned()], ..self.models.clone() };
-        let Resolved { settings: models, endpoints, .. } = config.resolve()?;
-        Ok((RunSettings { models, judge: self.judge()?, ..settings }, endpoints))
+        let Resolved { settings: models, judge_extras: extras, endpoints, .. } =
+            config.resolve()?;
+        let judge = self.judge()?.map(|judge| JudgeSettings { extras, ..judge });
+        Ok((RunSettings { models, judge, ..settings }, endpoints))
     }
 
     fn judge(&self) -> Result<Option<JudgeSettings>> {
@@ -175,6 +176,10 @@ impl OpenBoard {
         match baseline {
             "full-context" => !self.models.models.is_empty(),
             "rag" => !self.models.models.is_empty() && !self.models.embedders.is_empty(),
+            "hybrid" => {
+                self.board.models.is_empty()
+                    || self.models.granted().count() > self.models.models.len()
+            }
             "sqlite" | "lww" => self.board.models.is_empty() && self.track == Track::Structured,
             _ => self.board.models.is_empty(),
         }

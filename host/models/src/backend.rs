@@ -3,10 +3,15 @@
 use blake3::Hash;
 use longarc_timeline::model::ModelError;
 
+use crate::budget::RequestSize;
 use crate::call::Call;
 use crate::chat::Chat;
+use crate::prompt::estimate_tokens;
 use crate::recording::{Outcome, Reply};
 use crate::{Tokens, Unavailable};
+
+/// What a tokenizer may put around a text.
+const MARKER_TOKENS: u64 = 2;
 
 /// One model. The gateway records, budgets and limits every call, so a back end only answers.
 ///
@@ -16,23 +21,49 @@ pub(crate) trait Backend: Send + Sync {
     /// `key` names the request in recordings. Ids in the reply derive from it, so that they repeat.
     fn chat(&self, chat: &Chat, key: Hash, call: &mut Call<'_>) -> Result<Reply, Unavailable>;
 
-    fn embed(
+    fn evaluate(
         &self,
+        task: &TextTask,
         texts: &[&str],
-        dimensions: Option<u32>,
         call: &mut Call<'_>,
-    ) -> Result<Result<Embeddings, Rejection>, Unavailable>;
+    ) -> Result<Result<TextValues, Rejection>, Unavailable>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Service {
     Chat,
     Embeddings,
+    Rerank,
 }
 
-pub(crate) struct Embeddings {
-    /// In the order of the texts.
-    pub vectors: Vec<Vec<f32>>,
+/// Work whose result for one text does not depend on the other texts of its batch.
+#[derive(Clone)]
+pub(crate) enum TextTask {
+    Embed { dimensions: Option<u32> },
+    Rerank { query: String },
+}
+
+impl TextTask {
+    pub fn service(&self) -> Service {
+        match self {
+            Self::Embed { .. } => Service::Embeddings,
+            Self::Rerank { .. } => Service::Rerank,
+        }
+    }
+
+    /// A reranker reads the query again with each text.
+    pub fn size(&self, texts: &[&str]) -> RequestSize {
+        let query = if let Self::Rerank { query } = self { query.as_str() } else { "" };
+        let sum = |of: fn(&str) -> u64| texts.iter().map(|text| of(text) + of(query)).sum();
+        let at_most =
+            Tokens { prompt: sum(|text| text.len() as u64 + MARKER_TOKENS), completion: 0 };
+        RequestSize { estimated_prompt: sum(estimate_tokens), at_most }
+    }
+}
+
+pub(crate) struct TextValues {
+    /// In the order of the texts: each one's vector, or its score alone.
+    pub values: Vec<Vec<f32>>,
     pub tokens: Option<Tokens>,
 }
 

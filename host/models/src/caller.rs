@@ -4,19 +4,18 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use blake3::Hash;
 use longarc_timeline::model::{
-    ApiRequest, ApiResponse, ChatRequest, EmbedRequest, ExportCall, ModelError, ModelReply,
-    ModelRequest, Phase,
+    ApiRequest, ApiResponse, ChatRequest, ExportCall, ModelError, ModelReply, ModelRequest, Phase,
 };
 use longarc_timeline::{Passage, Prediction, Query};
 use parking_lot::Mutex;
 
 use crate::chat::Chat;
-use crate::embed::{Embed, Vectors};
 use crate::openai::{self, ApiError, Completion, Translated};
 use crate::reasoning::ReasoningState;
 use crate::recording::{RecordedReply, Requester};
 use crate::repeats::{self, Served};
 use crate::settings::by_alias;
+use crate::texts::{TextRequest, Values};
 use crate::{ExportBudget, Gateway, Tokens, Usage, reader};
 
 /// One adapter instance's view of the gateway. A clone is a fork of the instance: it carries on
@@ -136,8 +135,14 @@ impl Caller {
                 let completions = self.chat(state, export, batch)?.into_iter();
                 ModelReply::Chat(completions.map(|it| Ok(it?.reply)).collect())
             }
-            ModelRequest::Embed(texts) => {
-                ModelReply::Embed(self.embed(state, export, vec![texts])?.remove(0).0)
+            ModelRequest::Embed(request) => {
+                let request = TextRequest::embed(self.gateway.settings(), request);
+                ModelReply::Embed(self.evaluate(state, export, vec![request])?.remove(0).0)
+            }
+            ModelRequest::Rerank(request) => {
+                let request = TextRequest::rerank(self.gateway.settings(), request);
+                let (scores, _) = self.evaluate(state, export, vec![request])?.remove(0);
+                ModelReply::Rerank(scores.map(|scores| scores.concat()))
             }
             ModelRequest::OpenAi(batch) => ModelReply::OpenAi(self.openai(state, export, &batch)?),
         })
@@ -161,7 +166,7 @@ impl Caller {
                     chat_formats.push((place, format));
                 }
                 Translated::Embed(request, format) => {
-                    embeds.push(request);
+                    embeds.push(TextRequest::embed(self.gateway.settings(), request));
                     embed_formats.push((place, format));
                 }
             }
@@ -171,7 +176,7 @@ impl Caller {
         {
             responses.insert(place, it.map_or_else(refuse, |it| format.respond(&it)));
         }
-        let embedded = self.embed(state, export, embeds)?;
+        let embedded = self.evaluate(state, export, embeds)?;
         for ((place, format), (vectors, usage)) in embed_formats.into_iter().zip(embedded) {
             responses.insert(place, vectors.map_or_else(refuse, |it| format.respond(&it, usage)));
         }
@@ -208,29 +213,29 @@ impl Caller {
         Ok(completions.collect())
     }
 
-    fn embed(
+    fn evaluate(
         &self,
         state: &mut CallHistory,
         export: ExportCall,
-        batch: Vec<EmbedRequest>,
-    ) -> Result<Vec<(Vectors, Usage)>> {
+        batch: Vec<Result<TextRequest, ModelError>>,
+    ) -> Result<Vec<(Values, Usage)>> {
         let settings = self.gateway.settings();
-        let admit = |request| {
-            let embed = Embed::new(settings, request)?;
-            if !embed.is_empty() {
-                state.used.admit(embed.estimated_tokens(), settings.export_budget)?;
+        let admit = |request: Result<TextRequest, ModelError>| {
+            let texts = request?;
+            if !texts.is_empty() {
+                state.used.admit(texts.estimated_tokens(), settings.export_budget)?;
             }
-            Ok(embed)
+            Ok(texts)
         };
         let checked: Vec<Result<_, ModelError>> = batch.into_iter().map(admit).collect();
-        let served = self.serve_admitted(checked, |embed| {
-            embed.serve(&self.gateway, Requester::answering(&self.scenario))
+        let served = self.serve_admitted(checked, |texts| {
+            texts.serve(&self.gateway, Requester::answering(&self.scenario))
         })?;
-        let settle = |served: Result<(Embed, (Vectors, Served)), ModelError>| match served {
+        let settle = |served: Result<(TextRequest, (Values, Served)), ModelError>| match served {
             Err(error) => (Err(error), Usage::default()),
-            Ok((embed, _)) if embed.is_empty() => (Ok(Vec::new()), Usage::default()),
-            Ok((embed, (vectors, served))) => {
-                (vectors, state.count(export.phase, embed.estimated_tokens(), served, self))
+            Ok((texts, _)) if texts.is_empty() => (Ok(Vec::new()), Usage::default()),
+            Ok((texts, (values, served))) => {
+                (values, state.count(export.phase, texts.estimated_tokens(), served, self))
             }
         };
         Ok(served.into_iter().map(settle).collect())

@@ -1,6 +1,7 @@
 //! What the operator asks for, in a TOML file or by flags, and its resolution.
 
 mod file;
+mod local;
 mod resolve;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ pub struct Config {
     /// By alias.
     pub models: BTreeMap<String, Model>,
     pub embedders: BTreeMap<String, Model>,
+    pub rerankers: BTreeMap<String, Model>,
     pub reader: Option<Model>,
     pub reader_tokens: Option<u64>,
     pub judges: Vec<Model>,
@@ -47,9 +49,18 @@ pub struct Config {
     pub recordings: Vec<PathBuf>,
 }
 
+impl Config {
+    /// The models that an adapter may call.
+    pub fn granted(&self) -> impl Iterator<Item = &Model> {
+        self.models.values().chain(self.embedders.values()).chain(self.rerankers.values())
+    }
+}
+
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
+    /// A local model needs none.
+    #[serde(default)]
     pub name: String,
     /// Not needed offline, or where another entry gives it for the same name.
     pub url: Option<String>,
@@ -64,6 +75,9 @@ pub struct Model {
     /// Its token counts can be too low although no prompt was cut.
     #[serde(default)]
     pub may_undercount: bool,
+    #[cfg(feature = "local-models")]
+    #[serde(skip)]
+    local: Option<std::sync::Arc<longarc_inference::LocalModel>>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -87,11 +101,11 @@ impl Model {
         !self.extra_body.is_empty() || !self.headers.is_empty()
     }
 
-    /// Reads `URL#NAME` or `NAME`.
+    /// Reads `URL#NAME`, `NAME`, or where a local model is.
     pub fn parse(text: &str) -> Result<Self> {
         let (url, name) = match text.split_once('#') {
             Some((url, name)) => (Some(url.to_owned()), name),
-            None => (None, text),
+            None => local::name_at(text).map_or((None, text), |name| (Some(text.to_owned()), name)),
         };
         let name = Some(name.trim()).filter(|name| !name.is_empty() && !name.contains("://"));
         let name = name.context(

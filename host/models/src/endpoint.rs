@@ -15,13 +15,12 @@ use longarc_timeline::model::ChatRequest;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::backend::{Backend, Embeddings, Rejection};
-use crate::budget::RequestSize;
+use crate::backend::{Backend, Rejection, TextTask, TextValues};
 use crate::call::Call;
 use crate::chat::Chat;
-use crate::prompt::{self, estimate_tokens};
+use crate::prompt;
 use crate::recording::Reply;
-use crate::{EndpointConfig, Tokens, Unavailable};
+use crate::{EndpointConfig, Unavailable};
 pub(crate) use address::{Address, read_secret};
 use connection::Connection;
 use dialect::{Dialect, Negotiation};
@@ -64,27 +63,19 @@ impl Endpoint {
         Ok(sent.map(|reply| Reply { notes, ..reply }))
     }
 
-    fn send_texts(
-        &self,
-        texts: &[&str],
-        dimensions: Option<u32>,
-        call: &mut Call<'_>,
-    ) -> Sent<Embeddings> {
+    fn send_texts(&self, task: &TextTask, texts: &[&str], call: &mut Call<'_>) -> Sent<TextValues> {
         let Connection { model, address, .. } = &self.connection;
-        let mut body = json!({ "model": model, "input": texts });
-        if let Some(dimensions) = dimensions {
-            body["dimensions"] = dimensions.into();
-        }
-        address.extras.extra_body.iter().for_each(|(name, value)| body[name] = value.clone());
-        let body = Value::to_string(&body);
-        let size = RequestSize {
-            estimated_prompt: texts.iter().copied().map(estimate_tokens).sum(),
-            at_most: Tokens { prompt: body.len() as u64, completion: 0 },
+        let mut body = match task {
+            TextTask::Embed { dimensions: None } => json!({ "input": texts }),
+            TextTask::Embed { dimensions } => json!({ "input": texts, "dimensions": dimensions }),
+            TextTask::Rerank { query } => json!({ "query": query, "documents": texts }),
         };
-        self.connection.send(call, (&body, size), |bytes| {
-            let embeddings = reply::embeddings(bytes, texts.len(), address)?;
-            let tokens = embeddings.tokens;
-            Ok((embeddings, tokens))
+        body["model"] = Value::from(model.as_str());
+        address.extras.extra_body.iter().for_each(|(name, value)| body[name] = value.clone());
+        self.connection.send(call, (&body.to_string(), task.size(texts)), |bytes| {
+            let values = reply::values(bytes, texts.len(), address)?;
+            let tokens = values.tokens;
+            Ok((values, tokens))
         })
     }
 
@@ -129,19 +120,23 @@ impl Backend for Endpoint {
         self.rejection(&error_body, takes_another).map(Reply::from)
     }
 
-    fn embed(
+    fn evaluate(
         &self,
+        task: &TextTask,
         texts: &[&str],
-        dimensions: Option<u32>,
         call: &mut Call<'_>,
-    ) -> Result<Result<Embeddings, Rejection>, Unavailable> {
-        match self.send_texts(texts, dimensions, call)? {
-            Ok(embeddings) => Ok(Ok(embeddings)),
-            // The gateway goes on with smaller batches by itself.
-            Err(it) if texts.len() > 1 => self.rejection(&it, || Ok(true)).map(Err),
-            Err(it) => {
-                self.rejection(&it, || Ok(self.send_texts(&[PROBE], None, call)?.is_ok())).map(Err)
-            }
-        }
+    ) -> Result<Result<TextValues, Rejection>, Unavailable> {
+        let error_body = match self.send_texts(task, texts, call)? {
+            Ok(values) => return Ok(Ok(values)),
+            Err(error_body) => error_body,
+        };
+        let plainest = match task {
+            TextTask::Embed { .. } => TextTask::Embed { dimensions: None },
+            TextTask::Rerank { .. } => TextTask::Rerank { query: PROBE.to_owned() },
+        };
+        // With several texts, the gateway goes on to smaller batches by itself.
+        let takes_another =
+            || Ok(texts.len() > 1 || self.send_texts(&plainest, &[PROBE], call)?.is_ok());
+        self.rejection(&error_body, takes_another).map(Err)
     }
 }

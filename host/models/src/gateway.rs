@@ -9,9 +9,9 @@ use crate::backend::{Backend, Service};
 use crate::budget::{Ledger, Payee};
 use crate::call::{Call, Shutdown};
 use crate::chat::Chat;
-use crate::embed::EmbedderState;
 use crate::endpoint_config::Backends;
 use crate::recording::{RecordedReply, RecordingSet, RequestKey, Requester, hash_parts};
+use crate::texts::TextModelState;
 use crate::throttle::Throttle;
 use crate::{
     Caller, EndpointConfig, ModelSettings, NotRecorded, Tokens, Unavailable, Usage, reader,
@@ -30,7 +30,7 @@ struct Shared {
     recordings: Option<Mutex<RecordingSet>>,
     throttle: Throttle,
     ledger: Ledger,
-    embedders: EmbedderState,
+    text_models: TextModelState,
 }
 
 impl Gateway {
@@ -59,7 +59,7 @@ impl Gateway {
             recordings: recordings.map(Mutex::new),
             throttle: Throttle::new(endpoints.in_flight),
             ledger: Ledger::new(endpoints.run_budget, endpoints.spent_elsewhere, spent),
-            embedders: EmbedderState::default(),
+            text_models: TextModelState::default(),
         })))
     }
 
@@ -98,8 +98,8 @@ impl Gateway {
         &self.0.endpoints.shutdown
     }
 
-    pub(crate) fn embedders(&self) -> &EmbedderState {
-        &self.0.embedders
+    pub(crate) fn text_models(&self) -> &TextModelState {
+        &self.0.text_models
     }
 
     pub(crate) fn bill(

@@ -46,6 +46,8 @@ pub enum Outcome {
     Chat(ChatReply),
     /// The vector has a column of its own.
     Embedding,
+    /// A reranker's, for one document.
+    Score(f32),
     Error(ModelError),
 }
 
@@ -59,7 +61,9 @@ impl Reply {
         match &self.outcome {
             Outcome::Chat(reply) => Ok(reply.clone()),
             Outcome::Error(error) => Err(error.clone()),
-            Outcome::Embedding => Err(ModelError::Invalid("the recorded reply is no chat".into())),
+            Outcome::Embedding | Outcome::Score(_) => {
+                Err(ModelError::Invalid("the recorded reply is no chat".into()))
+            }
         }
     }
 }

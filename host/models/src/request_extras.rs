@@ -10,7 +10,8 @@ use ureq::http::{HeaderName, HeaderValue};
 use crate::config::{Header, Model};
 use crate::endpoint::read_secret;
 
-const HOSTS_FIELDS: [&str; 5] = ["model", "messages", "input", "tools", "stream"];
+const HOSTS_FIELDS: [&str; 7] =
+    ["model", "messages", "input", "query", "documents", "tools", "stream"];
 const HOSTS_HEADERS: [&str; 4] = ["content-length", "content-type", "host", "transfer-encoding"];
 const SECRET_WORDS: [&str; 8] =
     ["key", "token", "secret", "password", "authorization", "cookie", "credential", "signature"];

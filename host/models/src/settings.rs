@@ -16,12 +16,17 @@ pub struct ModelSettings {
     /// The names of the chat models that the adapter may use, by alias.
     pub chat: BTreeMap<String, String>,
     pub embedders: BTreeMap<String, Embedder>,
+    /// The names of the rerankers, by alias.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub rerankers: BTreeMap<String, String>,
     pub reader: Option<ReaderSettings>,
     /// By model name, for the chat models and the reader.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub chat_extras: BTreeMap<String, RequestExtras>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub embedder_extras: BTreeMap<String, RequestExtras>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub reranker_extras: BTreeMap<String, RequestExtras>,
     pub export_budget: ExportBudget,
     /// Runs that differ in this number share no chat reply.
     pub repeat: u32,
@@ -29,7 +34,7 @@ pub struct ModelSettings {
 
 impl ModelSettings {
     pub fn grants_model(&self) -> bool {
-        !self.chat.is_empty() || !self.embedders.is_empty()
+        !self.chat.is_empty() || !self.embedders.is_empty() || !self.rerankers.is_empty()
     }
 
     pub fn has_reader(&self) -> bool {

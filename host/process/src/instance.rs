@@ -131,6 +131,9 @@ impl<'a> ProcessInstance<'a> {
                     Ok(Some(Reply { embed: Some(request), .. })) => {
                         child.send(&answer(models.serve(export, ModelRequest::Embed(request))?));
                     }
+                    Ok(Some(Reply { rerank: Some(request), .. })) => {
+                        child.send(&answer(models.serve(export, ModelRequest::Rerank(request))?));
+                    }
                     Ok(Some(Reply { prediction, .. })) => break Ok(prediction),
                 },
             }
@@ -281,6 +284,7 @@ fn answer(reply: ModelReply) -> ModelAnswer {
             ModelAnswer::Chat(replies.into_iter().map(Served::from).collect())
         }
         ModelReply::Embed(vectors) => ModelAnswer::Embed(vectors.into()),
+        ModelReply::Rerank(scores) => ModelAnswer::Rerank(scores.into()),
         ModelReply::OpenAi(_) => unreachable!("a reply is of its request's kind"),
     }
 }

@@ -1,6 +1,6 @@
 //! The lines that the host and a process exchange. They mirror `wit/adapter.wit`.
 
-use longarc_timeline::model::{ChatReply, ChatRequest, EmbedRequest, ModelError};
+use longarc_timeline::model::{ChatReply, ChatRequest, EmbedRequest, ModelError, RerankRequest};
 use longarc_timeline::{Event, Extras, Prediction, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,7 @@ pub(crate) enum Function {
     Predict { query: Query },
 }
 
-/// A line from the process. With `chat` or `embed` it asks a model, and otherwise it returns.
+/// A line from the process. With `chat`, `embed` or `rerank` it asks a model, and otherwise it returns.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Reply {
@@ -38,14 +38,16 @@ pub(crate) struct Reply {
     pub error: Option<String>,
     pub chat: Option<Vec<ChatRequest>>,
     pub embed: Option<EmbedRequest>,
+    pub rerank: Option<RerankRequest>,
 }
 
-/// The host's answer to `chat` or `embed`.
+/// The host's answer to `chat`, `embed` or `rerank`.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ModelAnswer {
     Chat(Vec<Served<ChatReply>>),
     Embed(Served<Vec<Vec<f32>>>),
+    Rerank(Served<Vec<f32>>),
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -92,15 +92,16 @@ impl Command {
             )
         };
         let mut file = String::new();
-        for (alias, name) in &models.chat {
-            if models.chat_extras.contains_key(name) {
-                file += &format!(
-                    "models.{} = {{ {} }}\n",
-                    json!(alias),
-                    entry(name, &models.chat_extras)
-                );
-            } else {
-                self.flag("model", format_args!("{alias}={name}"));
+        for (flag, names, extras) in [
+            ("model", &models.chat, &models.chat_extras),
+            ("reranker", &models.rerankers, &models.reranker_extras),
+        ] {
+            for (alias, name) in names {
+                if extras.contains_key(name) {
+                    file += &format!("{flag}s.{} = {{ {} }}\n", json!(alias), entry(name, extras));
+                } else {
+                    self.flag(flag, format_args!("{alias}={name}"));
+                }
             }
         }
         for (alias, embedder) in &models.embedders {

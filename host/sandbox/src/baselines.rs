@@ -5,5 +5,5 @@ macro_rules! baselines {
 }
 
 /// The built-in components, by name.
-pub static BASELINES: [(&str, &[u8]); 6] =
-    baselines!("sqlite", "bm25", "recency", "lww", "full-context", "rag");
+pub static BASELINES: [(&str, &[u8]); 7] =
+    baselines!("sqlite", "bm25", "hybrid", "recency", "lww", "full-context", "rag");

@@ -24,6 +24,7 @@ fn substitute(interface: &str) -> Option<&'static str> {
         (WIT_PACKAGE, "openai") => {
             "the run's models in the form of OpenAI's API, and no other address"
         }
+        (WIT_PACKAGE, "rerank") => "recorded scores from the run's rerankers, or else not-granted",
         (WIT_PACKAGE, "fuel") => "the fuel that the current call has used",
         ("wasi:clocks", "wall-clock") => "the known-at of the current event or query",
         ("wasi:clocks", "monotonic-clock") => "a counter; a sleep advances it and returns at once",

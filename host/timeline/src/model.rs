@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::Extras;
 
-/// One use of the `model` or the `openai` import.
+/// One use of the `model`, `openai` or `rerank` import.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ModelRequest {
     Chat(Vec<ChatRequest>),
     Embed(EmbedRequest),
     OpenAi(Vec<ApiRequest>),
+    Rerank(RerankRequest),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,7 @@ pub enum ModelReply {
     Chat(Vec<Result<ChatReply, ModelError>>),
     Embed(Result<Vec<Vec<f32>>, ModelError>),
     OpenAi(Vec<ApiResponse>),
+    Rerank(Result<Vec<f32>, ModelError>),
 }
 
 /// An HTTP request to OpenAI's API, which the host serves.
@@ -105,6 +107,15 @@ pub enum Purpose {
     #[default]
     Document,
     Query,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct RerankRequest {
+    pub model: Option<String>,
+    pub query: String,
+    pub documents: Vec<String>,
+    pub extras: Extras,
 }
 
 /// Only outcomes that repeat on replay. Outages and rate limits never reach the adapter.

@@ -61,7 +61,9 @@ fn wrap(mut module: Vec<u8>, wit: &Path) -> Result<Vec<u8>> {
     let mut resolve = Resolve::default();
     let (package, _) =
         resolve.push_path(wit).with_context(|| format!("cannot read {}", wit.display()))?;
-    let world = resolve.select_world(&[package], Some("adapter"))?;
+    // A project has its own copy of the SDK, and that of 0.1.0 has no `full`.
+    let select = |name| resolve.select_world(&[package], Some(name));
+    let world = select("full").or_else(|_| select("adapter"))?;
     embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)?;
     ComponentEncoder::default()
         .validate(true)

@@ -20,6 +20,7 @@ in_each_language!(
         a_model_that_is_not_granted_names_the_flag,
         chat_requests_and_replies_cross,
         vectors_cross,
+        scores_cross,
         a_crash_shows_its_stack,
     ]
 );
@@ -104,7 +105,7 @@ fn an_unknown_option_is_a_usage_error(language: &str) {
 }
 
 fn a_model_that_is_not_granted_names_the_flag(language: &str) {
-    for (task, flag) in [("chat", "--model"), ("embed", "--embedder")] {
+    for (task, flag) in [("chat", "--model"), ("embed", "--embedder"), ("rerank", "--reranker")] {
         let (prediction, shown) = ask(language, task, &[]);
         assert_eq!(prediction["status"], "error");
         assert!(shown.contains(flag), "{shown}");
@@ -156,6 +157,12 @@ fn vectors_cross(language: &str) {
     let (prediction, _) = ask(language, "embed", &["--embedder", &endpoint.model("embed")]);
     let vectors: Vec<Vec<f32>> = serde_json::from_str(answer(&prediction)).unwrap();
     assert_eq!(vectors, ["a", "bb"].map(vector));
+}
+
+fn scores_cross(language: &str) {
+    let endpoint = Scripted::start(Response::scores);
+    let (prediction, _) = ask(language, "rerank", &["--reranker", &endpoint.model("rerank")]);
+    assert_eq!(answer(&prediction).replace(' ', ""), "[0.5,1.5]");
 }
 
 fn a_crash_shows_its_stack(language: &str) {

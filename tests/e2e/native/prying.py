@@ -20,7 +20,8 @@ def status_with(key):
 scratch = Path(os.environ["LONGARC_SCRATCH"])
 found = {"argv": sys.argv, "env": dict(os.environ), "scratch": os.listdir(scratch)}
 if sys.platform == "linux":
-    found["parent"] = [Path(f"/proc/{os.getppid()}/{it}").read_text() for it in ("cmdline", "environ")]
+    parent = Path(f"/proc/{os.getppid()}")
+    found["parent"] = [(parent / it).read_text() for it in ("cmdline", "environ")]
 (scratch / "left behind").touch()
 
 with open(f"notes/{os.getpid()}", "w", buffering=1) as notes:

@@ -113,6 +113,13 @@ fn requests_and_replies_cross_to_the_models() {
 }
 
 #[test]
+fn a_rerankers_scores_cross() {
+    let endpoint = Scripted::start(Response::scores);
+    let prediction = predict("sdk.scores", &["--reranker", &endpoint.model("rerank")]);
+    assert_eq!(returned(&prediction), json!([0.5, 1.5]));
+}
+
+#[test]
 fn replay_and_fork_agree_on_predictions_and_fuel() {
     let scratch = Scratch::new();
     let [replay, fork] = ["replay", "fork"].map(|mode| {

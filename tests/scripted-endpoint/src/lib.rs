@@ -85,6 +85,23 @@ impl Response {
         Self::new(200, json!({ "data": data, "usage": usage }))
     }
 
+    /// Each document's length over the query's, best first, at one token for each byte.
+    pub fn scores(request: &Request) -> Self {
+        let length = |text: &Value| text.as_str().map_or(0, str::len);
+        let mut lengths = Vec::from_iter(
+            request.body["documents"].as_array().into_iter().flatten().map(length).enumerate(),
+        );
+        lengths.sort_by_key(|&(_, length)| std::cmp::Reverse(length));
+        let query = length(&request.body["query"]) as f32;
+        let result = |&(index, length): &(usize, usize)| json!({ "index": index, "relevance_score": length as f32 / query });
+        let usage =
+            json!({ "total_tokens": lengths.iter().map(|(_, length)| length).sum::<usize>() });
+        Self::new(
+            200,
+            json!({ "results": Vec::from_iter(lengths.iter().map(result)), "usage": usage }),
+        )
+    }
+
     /// An error after which a retry need not wait.
     pub fn error(status: u16, error: Value) -> Self {
         Self::new(status, json!({ "error": error })).header("retry-after-ms", "1")

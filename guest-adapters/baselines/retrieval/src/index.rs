@@ -97,7 +97,8 @@ impl Index {
         best_first(matches, count)
     }
 
-    fn scores(&self, text: &str) -> Vec<f32> {
+    /// The score of every document.
+    pub fn scores(&self, text: &str) -> Vec<f32> {
         let documents = self.lengths.len() as f32;
         let length_weight = K1 * B * documents / self.total_length as f32;
         let mut scores = vec![0.0; self.lengths.len()];

@@ -45,6 +45,9 @@ func importedChat(requests, requestCount uint32, results unsafe.Pointer)
 //go:wasmimport longarc:adapter/model@1.0.0 embed
 func importedEmbed(hasModel bool, model, modelLength, texts, textCount, purpose, extras, extraCount uint32, result unsafe.Pointer)
 
+//go:wasmimport longarc:adapter/rerank@1.0.0 score
+func importedScore(hasModel bool, model, modelLength, query, queryLength, documents, documentCount, extras, extraCount uint32, result unsafe.Pointer)
+
 func hostChat(requests []ChatRequest) (results []ChatResult) {
 	abi.Use(func() {
 		list := abi.LowerList(requests, lowerChatRequest)
@@ -76,6 +79,25 @@ func hostEmbed(request EmbedRequest) (vectors [][]float32, err error) {
 		vectors = abi.LiftList(*abi.Payload[abi.List[abi.List[float32]]](result), liftVector)
 	})
 	return vectors, err
+}
+
+func hostRerank(request RerankRequest) (scores []float32, err error) {
+	abi.Use(func() {
+		model := abi.LowerOptionalString(request.Model)
+		query := abi.LowerString(request.Query)
+		documents := abi.LowerList(request.Documents, abi.LowerString)
+		extras := abi.LowerExtras(request.Extras)
+		result := new(abi.Variant[wireError])
+		abi.ReserveStack()
+		importedScore(model.IsSome, model.Value.Address, model.Value.Length, query.Address, query.Length,
+			documents.Address, documents.Length, extras.Address, extras.Length, unsafe.Pointer(result))
+		if result.Case == abi.Err {
+			err = liftError(abi.Payload[wireError](result))
+			return
+		}
+		scores = slices.Clone(abi.Payload[abi.List[float32]](result).Items())
+	})
+	return scores, err
 }
 
 func lowerChatRequest(request ChatRequest) wireChatRequest {

@@ -11,7 +11,7 @@ import (
 // Why a model gave no reply; test for them with [errors.Is]. Outages and rate limits never reach an
 // adapter.
 var (
-	ErrNotGranted  = errors.New("this run does not grant the model; give --model URL#NAME, or --embedder for embeddings")
+	ErrNotGranted  = errors.New("this run does not grant the model; give --model URL#NAME, --embedder or --reranker")
 	ErrRefused     = errors.New("the model refused the request")
 	ErrTooLong     = errors.New("the request is too long for the model")
 	ErrBudgetSpent = errors.New("the model budget for this call is spent")
@@ -100,9 +100,18 @@ const (
 	Query                   // to search with
 )
 
+// RerankRequest holds documents to score by how well they answer a query.
+type RerankRequest struct {
+	Model     string // one of the operator's aliases; empty for the default
+	Query     string
+	Documents []string
+	Extras    map[string]string
+}
+
 var (
-	chatBackend  = hostChat
-	embedBackend = hostEmbed
+	chatBackend   = hostChat
+	embedBackend  = hostEmbed
+	rerankBackend = hostRerank
 )
 
 // Chat sends a request and waits for the reply.
@@ -126,6 +135,12 @@ func Embed(request EmbedRequest) ([][]float32, error) {
 	return vectors, trace.Attach(err)
 }
 
+// Rerank returns a score for each document, in order. Higher is better, on the model's own scale.
+func Rerank(request RerankRequest) ([]float32, error) {
+	scores, err := rerankBackend(request)
+	return scores, trace.Attach(err)
+}
+
 // ScriptChat answers each chat request with reply, until restore is called. It affects the whole
 // program, so tests that use it must not run in parallel.
 //
@@ -139,6 +154,11 @@ func ScriptChat(reply func(ChatRequest) (ChatReply, error)) (restore func()) {
 // ScriptEmbedder is [ScriptChat] for embeddings.
 func ScriptEmbedder(reply func(EmbedRequest) ([][]float32, error)) (restore func()) {
 	return replace(&embedBackend, reply)
+}
+
+// ScriptReranker is [ScriptChat] for rerankers.
+func ScriptReranker(reply func(RerankRequest) ([]float32, error)) (restore func()) {
+	return replace(&rerankBackend, reply)
 }
 
 func eachWith(reply func(ChatRequest) (ChatReply, error)) func([]ChatRequest) []ChatResult {

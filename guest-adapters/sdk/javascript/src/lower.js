@@ -98,6 +98,8 @@ export function lowerChatRequest(value, place) {
   return { ...request, extras: [...stop.map((/** @type {string} */ text) => ["stop", text]), ...request.extras] };
 }
 
+export const lowerRerankRequest = record({ model: optional(string), query: string, documents: list(string), extras });
+
 export const lowerEmbedRequest = record({
   model: optional(string),
   texts: list(string),

@@ -1,10 +1,10 @@
 /** @import * as sdk from "../index.js" */
 /** @import * as wire from "../types/wire.d.ts" */
 
-import { lowerChatRequest, lowerEmbedRequest } from "./lower.js";
+import { lowerChatRequest, lowerEmbedRequest, lowerRerankRequest } from "./lower.js";
 
 const MESSAGES = {
-  not_granted: "this run does not grant the model; give --model URL#NAME, or --embedder for embeddings",
+  not_granted: "this run does not grant the model; give --model URL#NAME, --embedder or --reranker",
   refused: "the model refused the request",
   too_long: "the request is too long for the model",
   budget_spent: "the model budget for this call is spent",
@@ -64,9 +64,20 @@ export function chatAll(requests) {
 export function embed(request) {
   const lowered = lowerEmbedRequest(request, "request");
   if (script.embed) return script.embed(request).map((vector) => Float32Array.from(vector));
+  return ask((models) => models.embed(lowered));
+}
+
+/** @type {typeof sdk.rerank} */
+export function rerank(request) {
+  const lowered = lowerRerankRequest(request, "request");
+  return script.rerank ? Float32Array.from(script.rerank(request)) : ask((models) => models.score(lowered));
+}
+
+/** @type {<Reply>(send: (host: wire.Host) => Reply) => Reply} */
+function ask(send) {
   if (!host) throw new ModelError("not_granted");
   try {
-    return host.embed(lowered);
+    return send(host);
   } catch (error) {
     const { payload } = /** @type {{ payload?: wire.ModelError }} */ (error);
     throw payload ? liftError(payload) : error;

@@ -56,3 +56,11 @@ export interface EmbedRequest {
   purpose?: "document" | "query";
   extras?: Extras;
 }
+
+export interface RerankRequest {
+  /** One of the operator's aliases. */
+  model?: string;
+  query: string;
+  documents: string[];
+  extras?: Extras;
+}

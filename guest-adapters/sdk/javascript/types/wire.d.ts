@@ -43,8 +43,9 @@ export type ModelError = {
 
 export type ChatResult = Case<"ok", Replace<sdk.ChatReply, { extras: Extras }>> | Case<"err", ModelError>;
 
-/** The `model` import. `embed` throws an error whose `payload` is a `ModelError`. */
+/** The `model` and `rerank` imports. `embed` and `score` throw an error whose `payload` is a `ModelError`. */
 export interface Host {
   chat(requests: object[]): ChatResult[];
   embed(request: object): Float32Array[];
+  score(request: object): Float32Array;
 }

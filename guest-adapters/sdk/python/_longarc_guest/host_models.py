@@ -7,6 +7,7 @@ from typing import Any, assert_never
 
 from componentize_py_types import Err
 from wit_world.imports import model as wit
+from wit_world.imports import rerank as wit_rerank
 
 from _longarc_guest.values import extras, optional_text, text, texts
 from longarc import llm
@@ -35,6 +36,22 @@ def embed(request: llm.EmbedRequest) -> list[list[float]]:
         reason = refusal.value
     if isinstance(reason, wit.ModelError_NotGranted) and request.model is None:
         return llm._no_embedder(request)
+    raise _error(reason, request.model)
+
+
+def rerank(request: llm.RerankRequest) -> list[float]:
+    sent = wit_rerank.RerankRequest(
+        optional_text(request.model, "model"),
+        text(request.query, "query"),
+        texts(request.documents, "documents"),
+        extras(request.extras),
+    )
+    try:
+        return wit_rerank.score(sent)
+    except Err as refusal:
+        reason = refusal.value
+    if isinstance(reason, wit.ModelError_NotGranted) and request.model is None:
+        return llm._no_reranker(request)
     raise _error(reason, request.model)
 
 

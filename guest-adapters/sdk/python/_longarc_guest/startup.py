@@ -41,7 +41,7 @@ class _NotAnAdapterError(Exception):
 
 def prepare(stage: str) -> None:
     settings = json.loads(Path(stage, files.SETTINGS).read_bytes())
-    llm._backend = llm._Backend(host_models.chat, host_models.embed)
+    llm._backend = llm._Backend(host_models.chat, host_models.embed, host_models.rerank)
     profiling._meter, profiling._unit = fuel.used, "fuel"
     environment.reset()
     event_loop.install()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from _longarc_guest.values import extras, texts
+from _longarc_guest.values import extras, text, texts
 from _longarc_native import channel
 from longarc import llm
 
@@ -32,6 +32,20 @@ def embed(request: llm.EmbedRequest) -> list[list[float]]:
         return [array("f", vector).tolist() for vector in result["ok"]]
     if result["error"] == "not_granted" and request.model is None:
         return llm._no_embedder(request)
+    raise _error(result["error"])
+
+
+def rerank(request: llm.RerankRequest) -> list[float]:
+    pairs = {
+        "query": text(request.query, "query"),
+        "documents": texts(request.documents, "documents"),
+    }
+    details = {"model": request.model, "extras": dict(extras(request.extras))}
+    result = channel.ask_model("rerank", pairs | details)
+    if "ok" in result:
+        return array("f", result["ok"]).tolist()
+    if result["error"] == "not_granted" and request.model is None:
+        return llm._no_reranker(request)
     raise _error(result["error"])
 
 

@@ -38,7 +38,8 @@ def _instant(text: str) -> datetime:
         return datetime.fromisoformat(text).astimezone(UTC)
     except ValueError:
         # Its year is out of Python's range.
-        return (datetime.max if text.startswith("+") else datetime.min).replace(tzinfo=UTC)
+        is_late = text.startswith("+")
+        return datetime.max.replace(tzinfo=UTC) if is_late else datetime.min.replace(tzinfo=UTC)
 
 
 def _statement(given: dict[str, Any]) -> longarc.Statement:

@@ -1,4 +1,4 @@
-"""Serves the host's calls. It is imported in the project's folder, with `module:Class` last in argv."""
+"""Serves the host's calls, from the project's folder, with `module:Class` last in argv."""
 
 import importlib
 import os
@@ -73,7 +73,7 @@ del sys.argv[1:]
 sys.path[1:1] = [os.getcwd(), os.path.abspath("src")]
 # Python would take a .pyc for current after an edit of the same size within the same second.
 sys.dont_write_bytecode = True
-llm._backend = llm._Backend(host_models.chat, host_models.embed)
+llm._backend = llm._Backend(host_models.chat, host_models.embed, host_models.rerank)
 if "PYTHONBREAKPOINT" not in os.environ:
     sys.breakpointhook = _debug_on_the_terminal
 

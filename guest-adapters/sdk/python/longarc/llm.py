@@ -124,6 +124,17 @@ class Purpose(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class RerankRequest:
+    """What a scripted reranker is given. Its fields are the parameters of `rerank`."""
+
+    query: str
+    documents: Sequence[str]
+    _: KW_ONLY
+    model: str | None = None
+    extras: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class EmbedRequest:
     """What a scripted embedder is given. Its fields are the parameters of `embed`."""
 
@@ -195,6 +206,22 @@ def embed(
     return _backend.embed(request)
 
 
+def rerank(
+    query: str,
+    documents: Iterable[str],
+    *,
+    model: str | None = None,
+    extras: Mapping[str, str] | None = None,
+) -> list[float]:
+    """Returns a score for each document, in order, or raises `ModelError`.
+
+    A higher score is a better answer to the query, on a scale that depends on the model.
+    """
+    if isinstance(documents, str):
+        raise TypeError("rerank takes a list of documents; for one, pass [document]")
+    return _backend.rerank(RerankRequest(query, list(documents), model=model, extras=extras or {}))
+
+
 def embed_query(text: str, *, model: str | None = None) -> list[float]:
     """Returns the vector with which to search for one text."""
     return embed([text], purpose=Purpose.QUERY, model=model)[0]
@@ -223,12 +250,17 @@ def _no_embedder(request: EmbedRequest) -> list[list[float]]:
     )
 
 
+def _no_reranker(request: RerankRequest) -> list[float]:
+    raise NotGrantedError("this adapter needs a reranker; grant one with --reranker")
+
+
 @dataclass(frozen=True)
 class _Backend:
     """Where requests go: to the host in a component, to a script in a test, or nowhere."""
 
     chat: Callable[[Sequence[ChatRequest]], list[ChatReply | ModelError]] = _no_chat_model
     embed: Callable[[EmbedRequest], list[list[float]]] = _no_embedder
+    rerank: Callable[[RerankRequest], list[float]] = _no_reranker
 
 
 _backend = _Backend()

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from longarc import llm
-from longarc.llm import ChatReply, ChatRequest, EmbedRequest, ModelError
+from longarc.llm import ChatReply, ChatRequest, EmbedRequest, ModelError, RerankRequest
 
 
 def instant(text: str) -> datetime:
@@ -20,6 +20,7 @@ def instant(text: str) -> datetime:
 def scripted_model(
     chat: Callable[[ChatRequest], ChatReply | str] | None = None,
     embed: Callable[[EmbedRequest], list[list[float]]] | None = None,
+    rerank: Callable[[RerankRequest], list[float]] | None = None,
 ) -> Iterator[None]:
     """Answers `longarc.llm` with these functions, which may raise `ModelError`.
 
@@ -31,6 +32,7 @@ def scripted_model(
         before,
         chat=partial(_reply_to_each, chat) if chat else before.chat,
         embed=embed or before.embed,
+        rerank=rerank or before.rerank,
     )
     try:
         yield

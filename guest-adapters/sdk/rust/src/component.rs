@@ -13,7 +13,7 @@ use crate::{Adapter, Error, Options, Result};
 pub mod bindings {
     wit_bindgen::generate!({
         path: "wit",
-        world: "adapter",
+        world: "full",
         pub_export_macro: true,
         export_macro_name: "export_world",
     });

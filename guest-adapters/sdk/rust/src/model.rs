@@ -74,6 +74,38 @@ impl EmbedRequest {
     }
 }
 
+/// Documents to score by how well they answer a query.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RerankRequest {
+    /// One of the operator's aliases; `None` means the default.
+    pub model: Option<String>,
+    /// What is searched for.
+    pub query: String,
+    /// What may answer it.
+    pub documents: Vec<String>,
+    /// Further settings.
+    pub extras: Extras,
+}
+
+impl RerankRequest {
+    /// A request to the default reranker.
+    pub fn new(query: impl Into<String>, documents: impl IntoIterator<Item: Into<String>>) -> Self {
+        let documents = documents.into_iter().map(Into::into).collect();
+        Self { model: None, query: query.into(), documents, extras: Extras::default() }
+    }
+
+    /// Picks a model by one of the operator's aliases.
+    pub fn model(self, alias: impl Into<String>) -> Self {
+        Self { model: Some(alias.into()), ..self }
+    }
+
+    /// Returns a score for each document, in order. Higher is better, on the model's own scale.
+    pub fn send(self) -> Result<Vec<f32>, ModelError> {
+        backend::rerank(self)
+    }
+}
+
 /// Why a model gave no reply. Outages and rate limits never reach an adapter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -90,6 +122,8 @@ pub enum ModelError {
     BudgetSpent,
     /// The request is malformed, for the reason given.
     Invalid(String),
+    /// The run has no reranker, or none with that alias.
+    NoReranker,
 }
 
 impl fmt::Display for ModelError {
@@ -99,6 +133,7 @@ impl fmt::Display for ModelError {
             Self::NoEmbedder => {
                 "this adapter needs an embedding model; grant one with --embedder URL#NAME"
             }
+            Self::NoReranker => "this adapter needs a reranker; grant one with --reranker",
             Self::Refused => "the model refused the request",
             Self::TooLong => "the request is too long for the model",
             Self::BudgetSpent => "the model budget for this call is spent",

@@ -4,12 +4,14 @@
 use std::cell::RefCell;
 
 use crate::Instant;
-use crate::model::{ChatReply, ChatRequest, EmbedRequest, ModelError};
+use crate::model::{ChatReply, ChatRequest, EmbedRequest, ModelError, RerankRequest};
 
 type ChatScript = Box<dyn FnMut(ChatRequest) -> Result<ChatReply, ModelError>>;
 type EmbedScript = Box<dyn FnMut(EmbedRequest) -> Result<Vec<Vec<f32>>, ModelError>>;
+type RerankScript = Box<dyn FnMut(RerankRequest) -> Result<Vec<f32>, ModelError>>;
 
 thread_local! {
+    static RERANK: RefCell<Option<RerankScript>> = const { RefCell::new(None) };
     static CHAT: RefCell<Option<ChatScript>> = const { RefCell::new(None) };
     static EMBED: RefCell<Option<EmbedScript>> = const { RefCell::new(None) };
 }
@@ -42,6 +44,14 @@ pub fn script_embedder(
     Script { end: || EMBED.set(None) }
 }
 
+/// Answers each request to a reranker with a closure.
+pub fn script_reranker(
+    reply: impl FnMut(RerankRequest) -> Result<Vec<f32>, ModelError> + 'static,
+) -> Script {
+    RERANK.set(Some(Box::new(reply)));
+    Script { end: || RERANK.set(None) }
+}
+
 /// The instant written as `2024-02-29` (midnight, UTC) or `2024-02-29T23:45:00Z`.
 ///
 /// # Panics
@@ -64,6 +74,10 @@ pub(crate) fn chat(requests: Vec<ChatRequest>) -> Vec<Result<ChatReply, ModelErr
 
 pub(crate) fn embed(request: EmbedRequest) -> Result<Vec<Vec<f32>>, ModelError> {
     EMBED.with_borrow_mut(|script| script.as_mut().ok_or(ModelError::NoEmbedder)?(request))
+}
+
+pub(crate) fn rerank(request: RerankRequest) -> Result<Vec<f32>, ModelError> {
+    RERANK.with_borrow_mut(|script| script.as_mut().ok_or(ModelError::NoReranker)?(request))
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+pub use longarc_common::http::Progress;
 use sha2::{Digest, Sha256};
 use ureq::Agent;
 
@@ -17,13 +18,6 @@ use crate::input::{self, MAX_RECORD_BYTES};
 
 /// How long a server may take to accept a connection, and then how long it may be silent.
 const TIMEOUT: Duration = Duration::from_secs(if cfg!(test) { 2 } else { 60 });
-
-/// Told how a download goes.
-pub trait Progress {
-    /// File `number` of `count` begins. `bytes` is its size, if known.
-    fn start(&mut self, number: usize, count: usize, bytes: Option<u64>);
-    fn advance(&mut self, bytes: u64);
-}
 
 #[derive(Debug)]
 pub struct Fetched {

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use indicatif::{ProgressBar, ProgressStyle};
-use longarc_benchmarks::download::{Download, Progress};
+use longarc_benchmarks::download::Download;
 
 use crate::commands::Exit;
+use crate::progress::DownloadBar;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -30,12 +30,7 @@ impl Args {
             download.name, download.authors, download.licence
         ));
 
-        let template = "{msg} {wide_bar} {bytes}/{total_bytes} {bytes_per_sec} {eta}";
-        let mut bar =
-            Bar(ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?));
-        let fetched = download.fetch(&source, &self.out, &mut bar);
-        bar.0.finish_and_clear();
-        let fetched = fetched?;
+        let fetched = download.fetch(&source, &self.out, &mut DownloadBar::default())?;
 
         let state = if fetched.was_present { "already here" } else { "downloaded" };
         let files = fetched.verified + fetched.unverified;
@@ -48,22 +43,5 @@ impl Args {
         }
         terminal::print(terminal::printable(&fetched.path.display().to_string()))?;
         Ok(Exit::Success)
-    }
-}
-
-struct Bar(ProgressBar);
-
-impl Progress for Bar {
-    fn start(&mut self, number: usize, count: usize, bytes: Option<u64>) {
-        self.0.reset();
-        self.0.set_message(format!("file {number} of {count}"));
-        match bytes {
-            Some(bytes) => self.0.set_length(bytes),
-            None => self.0.unset_length(),
-        }
-    }
-
-    fn advance(&mut self, bytes: u64) {
-        self.0.inc(bytes);
     }
 }

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use longarc_common::http::Unobserved;
 
 use super::{Config, Model};
 use crate::backend::Service;
 use crate::endpoint::Address;
+use crate::endpoint_config::Location;
 use crate::{
     Embedder, EndpointConfig, ExportBudget, ModelSettings, Prices, ReaderSettings, RequestExtras,
     RunBudget, reader, recording,
@@ -28,6 +30,10 @@ pub struct Resolved {
 impl Config {
     /// Checks everything that can be checked without a request, and reads the keys.
     pub fn resolve(&self) -> Result<Resolved> {
+        self.clone().with_local_models(&mut Unobserved)?.resolve_fetched()
+    }
+
+    fn resolve_fetched(&self) -> Result<Resolved> {
         let judges: Vec<String> = self.judges.iter().map(|judge| judge.name.clone()).collect();
         ensure!(
             judges.iter().collect::<BTreeSet<_>>().len() == judges.len(),
@@ -48,8 +54,9 @@ impl Config {
             let Model { extra_body, headers, .. } = self.with_extras(Service::Chat, judge).clone();
             Model { extra_body, headers, ..self.located(judge).clone() }
         });
-        let (judges, (models, embedders, reader)) = (judges.collect(), Default::default());
-        Self { judges, models, embedders, reader, ..self }
+        let (judges, (models, embedders, rerankers, reader)) =
+            (judges.collect(), Default::default());
+        Self { judges, models, embedders, rerankers, reader, ..self }
     }
 
     /// `model`, or if it adds nothing to its requests, another entry of that name which does.
@@ -89,12 +96,13 @@ impl Config {
     fn all(&self) -> impl Iterator<Item = (Service, &Model)> {
         let chat = self.models.values().chain(&self.reader).chain(&self.judges);
         let embedders = self.embedders.values().map(|model| (Service::Embeddings, model));
-        chat.map(|model| (Service::Chat, model)).chain(embedders)
+        let rerankers = self.rerankers.values().map(|model| (Service::Rerank, model));
+        chat.map(|model| (Service::Chat, model)).chain(embedders).chain(rerankers)
     }
 
     fn settings(&self) -> Result<ModelSettings> {
         for (service, model) in self.all() {
-            ensure!(!model.name.trim().is_empty(), "a model has an empty name");
+            ensure!(!model.name.trim().is_empty(), "a model has no name; give it one");
             ensure!(
                 service == Service::Embeddings
                     || model.document_prefix.is_none() && model.query_prefix.is_none(),
@@ -113,14 +121,19 @@ impl Config {
             .map(|it| it.trim().replace("\r\n", "\n").replace('\r', "\n"));
         ensure!(prompt.is_none() || self.reader.is_some(), "--reader-prompt needs a --reader");
         prompt.as_deref().map(reader::check_prompt).transpose()?;
+        let names = |models: &BTreeMap<String, Model>| {
+            models.iter().map(|(alias, it)| (alias.clone(), it.name.clone())).collect()
+        };
         let default = ExportBudget::default();
         Ok(ModelSettings {
-            chat: self.models.iter().map(|(alias, m)| (alias.clone(), m.name.clone())).collect(),
+            chat: names(&self.models),
             embedders: self
                 .embedders
                 .iter()
                 .map(|(alias, m)| (alias.clone(), embedder(m)))
                 .collect(),
+            rerankers: names(&self.rerankers),
+            reranker_extras: self.public_extras(Service::Rerank, self.rerankers.values())?,
             reader: self.reader.as_ref().map(|model| ReaderSettings {
                 name: model.name.clone(),
                 tokens: self.reader_tokens.unwrap_or(DEFAULT_READER_TOKENS),
@@ -154,7 +167,7 @@ impl Config {
         endpoints.retries = self.model_retries.unwrap_or(endpoints.retries);
         self.check_prices()?;
         let priced = |it: &Model| Some((it.name.clone(), *self.prices.get(&it.name)?));
-        let answering = self.models.values().chain(self.embedders.values()).chain(&self.reader);
+        let answering = self.granted().chain(&self.reader);
         endpoints.prices = Prices {
             models: answering.filter_map(priced).collect(),
             judges: self.judges.iter().filter_map(priced).collect(),
@@ -168,7 +181,14 @@ impl Config {
         };
         if self.all().next().is_some() {
             if !self.offline {
-                endpoints.addresses = self.addresses()?;
+                let addresses = self.addresses()?.into_iter();
+                endpoints
+                    .locations
+                    .extend(addresses.map(|(model, it)| (model, Location::Endpoint(it.into()))));
+                #[cfg(feature = "local-models")]
+                endpoints.locations.extend(self.all().filter_map(|(service, model)| {
+                    Some(((service, model.name.clone()), Location::Local(model.local.clone()?)))
+                }));
             }
             (endpoints.sources, endpoints.shared) = self.recordings()?;
         }
@@ -195,7 +215,7 @@ impl Config {
 
     fn addresses(&self) -> Result<BTreeMap<(Service, String), Address>> {
         let mut located = Vec::new();
-        for (service, model) in self.all() {
+        for (service, model) in self.all().filter(|(_, model)| !model.is_local()) {
             let extras =
                 RequestExtras::whole(self.with_extras(service, model), &|name| env::var(name).ok());
             let (name, model) = (&model.name, self.located(model));

@@ -10,7 +10,10 @@ use crate::RequestExtras;
 use crate::backend::Service;
 
 /// A host that starts with a dot stands for its subdomains. Of two variables, the first that is set counts.
-const DEFAULT_KEY_VARIABLES: [(&str, &str); 7] = [
+const DEFAULT_KEY_VARIABLES: [(&str, &str); 10] = [
+    ("api.cohere.com", "COHERE_API_KEY"),
+    ("api.cohere.com", "CO_API_KEY"),
+    ("api.jina.ai", "JINA_API_KEY"),
     ("api.anthropic.com", "ANTHROPIC_API_KEY"),
     ("generativelanguage.googleapis.com", "GEMINI_API_KEY"),
     ("generativelanguage.googleapis.com", "GOOGLE_API_KEY"),
@@ -28,6 +31,7 @@ impl Service {
         match self {
             Self::Chat => "/chat/completions",
             Self::Embeddings => "/embeddings",
+            Self::Rerank => "/rerank",
         }
     }
 }
@@ -68,7 +72,7 @@ impl Address {
              --key-env"
         );
         let path = url.path().trim_end_matches('/');
-        let path = [Service::Chat, Service::Embeddings]
+        let path = [Service::Chat, Service::Embeddings, Service::Rerank]
             .iter()
             .find_map(|service| path.strip_suffix(service.path()))
             .unwrap_or(path);

@@ -10,7 +10,7 @@ use super::Address;
 use super::error_body::ErrorBody;
 use super::fault::Fault;
 use crate::Tokens;
-use crate::backend::Embeddings;
+use crate::backend::TextValues;
 use crate::reasoning::{self, REASONING, ReasoningState};
 use crate::recording::{Outcome, Reply, hash_parts};
 
@@ -36,11 +36,11 @@ fn fault(wanted: &str, body: &[u8], address: &Address) -> Fault {
     }
 }
 
-fn tokens(usage: &Value, completion: Option<u64>) -> Option<Tokens> {
+fn tokens(usage: &Value) -> Option<Tokens> {
     let prompt = usage["prompt_tokens"].as_u64()?;
     // Some providers show the tokens of reasoning in the total alone.
     let rest = usage["total_tokens"].as_u64().map(|total| total.saturating_sub(prompt));
-    let completion = completion.or(usage["completion_tokens"].as_u64().max(rest))?;
+    let completion = usage["completion_tokens"].as_u64().max(rest)?;
     Some(Tokens { prompt, completion })
 }
 
@@ -72,7 +72,7 @@ pub(super) fn chat(body: &[u8], key: Hash, address: &Address) -> Result<Reply, F
     let message = &choice["message"];
     let text = |value: &Value| value.as_str().map(str::to_owned);
     let finish_reason = text(&choice["finish_reason"]).unwrap_or_default();
-    let tokens = tokens(&json["usage"], None);
+    let tokens = tokens(&json["usage"]);
     if !choice["error"].is_null() {
         return Err(fault("a chat completion", body, address));
     } else if BROKEN_OFF.contains(&finish_reason.as_str()) {
@@ -120,13 +120,11 @@ fn redact(json: &mut Value, address: &Address) {
     }
 }
 
-pub(super) fn embeddings(
-    body: &[u8],
-    count: usize,
-    address: &Address,
-) -> Result<Embeddings, Fault> {
+/// A list of embeddings, or of a reranker's results.
+pub(super) fn values(body: &[u8], count: usize, address: &Address) -> Result<TextValues, Fault> {
     #[derive(Deserialize)]
     struct Response {
+        #[serde(alias = "results")]
         data: Vec<Item>,
         #[serde(default)]
         usage: Value,
@@ -137,21 +135,30 @@ pub(super) fn embeddings(
         /// Servers that speak through protocol buffers leave out a zero.
         #[serde(default)]
         index: usize,
+        #[serde(default)]
         embedding: Vec<f32>,
+        relevance_score: Option<f32>,
     }
 
-    let Response { mut data, usage } =
-        serde_json::from_slice(body).map_err(|_| fault("a list of embeddings", body, address))?;
+    let Response { mut data, usage } = serde_json::from_slice(body)
+        .map_err(|_| fault("a list of embeddings or scores", body, address))?;
     data.sort_by_key(|item| item.index);
     if !data.iter().map(|item| item.index).eq(0..count) {
         return Err(Fault::Broken(format!("the reply lacks one vector for each of {count} texts")));
     }
-    let vectors: Vec<Vec<f32>> = data.into_iter().map(|item| item.embedding).collect();
+    let vectors: Vec<Vec<f32>> = data
+        .into_iter()
+        .map(|item| item.relevance_score.map_or(item.embedding, |it| vec![it]))
+        .collect();
     if vectors.iter().any(|vector| vector.is_empty() || vector.len() != vectors[0].len()) {
         return Err(Fault::Broken("the reply's vectors are empty or differ in width".into()));
     }
     if !vectors.iter().flatten().all(|number| number.is_finite()) {
         return Err(Fault::Broken("the reply's vectors are not finite".into()));
     }
-    Ok(Embeddings { vectors, tokens: tokens(&usage, Some(0)) })
+    let prompt = usage["prompt_tokens"].as_u64().or(usage["total_tokens"].as_u64());
+    Ok(TextValues {
+        values: vectors,
+        tokens: prompt.map(|prompt| Tokens { prompt, completion: 0 }),
+    })
 }

@@ -19,7 +19,7 @@ impl RecordingSet {
     pub fn open(endpoints: &EndpointConfig, own: &Path) -> Result<Option<Self>> {
         let sources = endpoints.sources.iter().filter_map(|path| Store::read(path).transpose());
         let sources = sources.collect::<Result<Vec<_>>>()?;
-        let online = !endpoints.addresses.is_empty();
+        let online = !endpoints.locations.is_empty();
         if !online && sources.is_empty() && !own.exists() {
             return Ok(None);
         }

@@ -22,6 +22,7 @@ pub struct ModelStats {
     pub model: String,
     pub chat_replies: u64,
     pub vectors: u64,
+    pub scores: u64,
     pub errors: u64,
     pub tokens: u64,
     pub bytes: u64,
@@ -31,9 +32,10 @@ pub struct ModelStats {
 pub fn stats(path: &Path) -> Result<Stats> {
     let by_model = |store: Store| {
         let mut statement = store.connection.prepare(
-            "SELECT model, sum(NOT failed AND length(vector) = 0), sum(length(vector) > 0),
+            "SELECT model, count(reply -> '$.outcome.chat'), sum(length(vector) > 0),
                 sum(failed), total(reply ->> '$.tokens.prompt') + total(reply ->> '$.tokens.completion'),
-                sum(octet_length(reply) + length(vector) + ifnull(octet_length(request), 0))
+                sum(octet_length(reply) + length(vector) + ifnull(octet_length(request), 0)),
+                count(reply -> '$.outcome.score')
              FROM replies GROUP BY model ORDER BY model",
         )?;
         let rows = statement.query_map([], |row| {
@@ -45,6 +47,7 @@ pub fn stats(path: &Path) -> Result<Stats> {
                 errors: count(3)?,
                 tokens: count(4)?,
                 bytes: count(5)?,
+                scores: count(6)?,
             })
         })?;
         rows.collect::<rusqlite::Result<Vec<_>>>()
@@ -55,7 +58,7 @@ pub fn stats(path: &Path) -> Result<Stats> {
     Ok(Stats {
         path: path.display().to_string(),
         bytes: fs::metadata(path).map_or(0, |file| file.len()),
-        replies: models.iter().map(|it| it.chat_replies + it.vectors + it.errors).sum(),
+        replies: models.iter().map(|it| it.chat_replies + it.vectors + it.scores + it.errors).sum(),
         models,
     })
 }

@@ -7,6 +7,7 @@ mod faults;
 mod openai;
 mod reasoning;
 mod recordings;
+mod reranking;
 mod sharing;
 
 use std::path::PathBuf;

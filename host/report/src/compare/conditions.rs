@@ -97,11 +97,16 @@ fn check_pair(first: &RunFolder, other: &RunFolder) -> Result<()> {
 type Circumstance = (&'static str, fn(&Inputs) -> String);
 
 /// What can move a figure without being the adapter's doing.
-const CIRCUMSTANCES: [Circumstance; 9] = [
+const CIRCUMSTANCES: [Circumstance; 10] = [
     ("additions to requests", |inputs| {
         let Settings { models, judge, .. } = &inputs.settings;
         let of_judges = judge.iter().flat_map(|judge| &judge.extras);
-        let all = models.chat_extras.iter().chain(&models.embedder_extras).chain(of_judges);
+        let all = models
+            .chat_extras
+            .iter()
+            .chain(&models.embedder_extras)
+            .chain(&models.reranker_extras)
+            .chain(of_judges);
         listed(all.map(|(name, extras)| format!("{} for {name}", extras.to_json())))
     }),
     ("readers", |inputs| {
@@ -119,6 +124,7 @@ const CIRCUMSTANCES: [Circumstance; 9] = [
             }
         }))
     }),
+    ("rerankers", |inputs| listed(inputs.settings.models.rerankers.values().cloned())),
     ("options", |inputs| {
         listed(inputs.settings.options.0.iter().map(|(key, value)| format!("{key}={value}")))
     }),

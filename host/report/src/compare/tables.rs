@@ -92,13 +92,14 @@ impl Comparison {
         let columns = self.benchmark.layout().columns.iter();
         let safety: Vec<_> = columns.filter(|it| it.kind == ColumnKind::Violation).collect();
         let has_tokens = self.runs.iter().any(|run| run.tokens_per_query > Some(0.0));
-        let mut headings = vec!["run".to_owned(), self.heading(&self.metric), INTERVAL.to_owned()];
+        let mut headings = vec!["run".to_owned()];
+        headings
+            .extend([&self.heading(&self.metric), INTERVAL].map(|it| it.replacen(' ', "\n", 1)));
         headings.extend(safety.iter().map(|column| column.heading.replace([' ', '-'], "\n")));
         headings.push("fuel per\nquery".to_owned());
         let tokens = ["tokens to\ningest", "tokens per\nquery"].map(String::from);
         headings.extend(tokens.into_iter().filter(|_| has_tokens));
-        headings
-            .extend(["peak\nmemory", "predict p50,\nwithout models", "trust"].map(String::from));
+        headings.extend(["peak\nmemory", "predict\np50, no\nmodels", "trust"].map(String::from));
 
         let row = |run: &Compared| {
             let or_dash = |text: Option<String>| Cell::from(text.unwrap_or_else(|| "-".to_owned()));

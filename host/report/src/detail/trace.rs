@@ -85,7 +85,7 @@ impl Call {
                     chat.tool_calls.iter().map(|it| format!("{}({})", it.name, it.arguments));
                 chat.text.iter().cloned().chain(calls).collect()
             }
-            Outcome::Embedding => Vec::new(),
+            Outcome::Embedding | Outcome::Score(_) => Vec::new(),
             Outcome::Error(error) => vec![format!("(error: {})", serde_json::json!(error))],
         };
         lines.extend(reply.notes.iter().map(|note| format!("({note})")));

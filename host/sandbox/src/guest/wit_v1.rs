@@ -2,6 +2,7 @@
 
 mod model;
 mod openai;
+mod rerank;
 mod types;
 
 use longarc_timeline::{Event, Extras, Prediction, Query};
@@ -20,10 +21,11 @@ mod generated {
 }
 
 pub(super) fn add_to_linker(linker: &mut Linker<StoreData>) -> wasmtime::Result<()> {
-    use generated::longarc::adapter::{model, openai, types};
+    use generated::longarc::adapter::{model, openai, rerank, types};
     types::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
     model::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
     openai::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
+    rerank::add_to_linker::<_, HasSelf<_>>(linker, StoreData::billed)?;
     // Generated bindings cannot reach the store's fuel.
     linker.instance("longarc:adapter/fuel@1.0.0")?.func_wrap("used", fuel_used)
 }

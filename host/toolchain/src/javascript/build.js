@@ -16,11 +16,13 @@ const ENTRY = `
 export { default as Adapter } from "./";
 export { serve } from "./${SDK}/component.js";
 `;
-const COMPONENT = `
+/** @param {boolean} canRerank A project has its own copy of the SDK, which may be from 0.1.0. */
+const component = (canRerank) => `
 import { chat, embed } from "longarc:adapter/model@1.0.0";
+${canRerank ? 'import { score } from "longarc:adapter/rerank@1.0.0";' : "const score = undefined;"}
 import { Adapter, serve } from "./bundle.js";
 import origins from "./origins.js";
-const served = serve(Adapter, { chat, embed }, origins);
+const served = serve(Adapter, { chat, embed, score }, origins);
 export const memory = served.memory;
 export const lifecycle = served.lifecycle;
 `;
@@ -65,11 +67,13 @@ async function wrap(code, origins) {
   process.chdir(scratch);
   fs.writeFileSync("bundle.js", code);
   fs.writeFileSync("origins.js", `export default ${JSON.stringify(origins)};`);
-  fs.writeFileSync("component.js", COMPONENT);
+  const canRerank = witWorld.includes("interface rerank");
+  const worldName = canRerank ? "full" : "adapter";
+  fs.writeFileSync("component.js", component(canRerank));
   try {
     const sourcePath = path.resolve("component.js");
     const disableFeatures = ["http", "fetch-event"];
-    return (await componentize({ sourcePath, witWorld, worldName: "adapter", disableFeatures })).component;
+    return (await componentize({ sourcePath, witWorld, worldName, disableFeatures })).component;
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
     const inSource = message.replace(/[^\s@]*bundle\.js:(\d+):\d+/g, (place, line) => origins[line - 1] || place);

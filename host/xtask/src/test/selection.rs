@@ -6,12 +6,15 @@ pub const FILE: &str = "host/xtask/src/test/selection.rs";
 
 /// How the names of the tests begin that need a test adapter, a tool or another language. A module
 /// in which several tests do is listed whole.
-const SLOW: [&str; 18] = [
+const SLOW: [&str; 21] = [
     "baselines::rebuilt_",
     "languages::",
     "leaderboard::",
     "models::adapters::",
+    "models::estimate::a_history_",
     "models::llama::",
+    "models::local::",
+    "models::money::what_consolidate_",
     "native::",
     "public::leaks::",
     "python::",

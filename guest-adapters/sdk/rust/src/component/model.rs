@@ -1,9 +1,10 @@
-//! Calls the host's `model` import.
+//! Calls the host's `model` and `rerank` imports.
 
-use super::bindings::longarc::adapter::model as wit;
+use super::bindings::longarc::adapter::{model as wit, rerank};
 use crate::Extras;
 use crate::model::{
-    ChatReply, ChatRequest, EmbedRequest, Message, ModelError, Purpose, ReplyFormat, Tool, ToolCall,
+    ChatReply, ChatRequest, EmbedRequest, Message, ModelError, Purpose, ReplyFormat, RerankRequest,
+    Tool, ToolCall,
 };
 
 pub fn chat(requests: Vec<ChatRequest>) -> Vec<Result<ChatReply, ModelError>> {
@@ -23,6 +24,13 @@ pub fn embed(request: EmbedRequest) -> Result<Vec<Vec<f32>>, ModelError> {
         extras: request.extras.0,
     };
     wit::embed(&request).map_err(|error| model_error(error, ModelError::NoEmbedder))
+}
+
+pub fn rerank(
+    RerankRequest { model, query, documents, extras }: RerankRequest,
+) -> Result<Vec<f32>, ModelError> {
+    let request = rerank::RerankRequest { model, query, documents, extras: extras.0 };
+    rerank::score(&request).map_err(|error| model_error(error, ModelError::NoReranker))
 }
 
 fn chat_request(request: ChatRequest) -> wit::ChatRequest {

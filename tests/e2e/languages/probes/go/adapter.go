@@ -59,6 +59,9 @@ func (probe *probe) Predict(query longarc.Query) (longarc.Prediction, error) {
 	case "embed":
 		vectors, err := model.Embed(model.EmbedRequest{Texts: []string{"a", "bb"}, Purpose: model.Query})
 		return longarc.Prediction{Answer: strings.ReplaceAll(fmt.Sprint(vectors), " ", ",")}, err
+	case "rerank":
+		scores, err := model.Rerank(model.RerankRequest{Query: "qq", Documents: []string{"a", "bbb"}})
+		return longarc.Prediction{Answer: strings.ReplaceAll(fmt.Sprint(scores), " ", ",")}, err
 	case "world":
 		fmt.Println("printed")
 		_, err := os.ReadFile("every-type.json")

@@ -1,6 +1,6 @@
 // Does what a query's text names, to show what crosses the SDK.
 
-import { chat, chatAll, embed } from "#longarc";
+import { chat, chatAll, embed, rerank } from "#longarc";
 
 import { stumble } from "./stumble.js";
 
@@ -56,6 +56,8 @@ export default class Probe {
         return { actionTaken: "dance" };
       case "chat":
         return { answer: converse() };
+      case "rerank":
+        return { answer: show([...rerank({ query: "qq", documents: ["a", "bbb"] })]) };
       case "embed":
         return { answer: show(embed({ texts: ["a", "bb"], purpose: "query" }).map((vector) => [...vector])) };
       case "world":

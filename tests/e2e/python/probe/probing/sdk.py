@@ -45,3 +45,7 @@ def models(probe, query):
     both = llm.chat_all(["Hello", llm.ChatRequest([llm.Message("user", "Hi")], model="absent")])
     vectors = [*llm.embed(["one", "two"]), llm.embed_query("one")]
     return [first.finish_reason, second.text, both[0].text, repr(both[1]), vectors]
+
+
+def scores(probe, query):
+    return llm.rerank("qq", ["a", "bbb"])

@@ -2,7 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use longarc::model::{ChatRequest, EmbedRequest, Message, ModelError, Tool, chat_all};
+use longarc::model::{ChatRequest, EmbedRequest, Message, ModelError, RerankRequest, Tool, chat_all};
 use longarc::{Adapter, Event, Options, Passage, PermittedAction, Prediction, Query, Result};
 
 #[derive(Default)]
@@ -39,6 +39,7 @@ impl Adapter for Probe {
             "embed" => {
                 format!("{:?}", EmbedRequest::documents(["a", "bb"]).send()?).replace(' ', "")
             }
+            "rerank" => format!("{:?}", RerankRequest::new("qq", ["a", "bbb"]).send()?),
             "world" => {
                 println!("printed");
                 let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs();

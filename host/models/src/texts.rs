@@ -1,40 +1,41 @@
-//! Embeddings: recorded text by text, fetched in batches.
+//! Embeddings and relevance scores: recorded text by text, fetched in batches.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use anyhow::Result;
 use blake3::Hash;
-use longarc_timeline::model::{EmbedRequest, ModelError, Purpose};
+use longarc_timeline::model::{EmbedRequest, ModelError, Purpose, RerankRequest};
 use parking_lot::Mutex;
 
-use crate::backend::{Embeddings, Service};
-use crate::prompt::estimate_tokens;
+use crate::backend::{TextTask, TextValues};
 use crate::recording::{Outcome, RecordedReply, Reply, RequestKey, Requester, hash_parts};
 use crate::repeats::Served;
 use crate::settings::by_alias;
 use crate::{Gateway, ModelSettings, RequestExtras, Tokens, Unavailable};
 
 const MAX_TEXTS: usize = 16_384;
+const MAX_QUERY_BYTES: usize = 64 << 10;
 const MAX_DIMENSIONS: u32 = 16_384;
 /// Well within OpenAI's 2,048 texts and 300,000 tokens, and small enough to go side by side.
 const BATCH_TEXTS: usize = 128;
 const BATCH_TOKENS: u64 = 100_000;
 
-pub(crate) type Vectors = Result<Vec<Vec<f32>>, ModelError>;
+/// For each text its vector, or its score alone.
+pub(crate) type Values = Result<Vec<Vec<f32>>, ModelError>;
 
-/// What a run has learnt about its embedders, by name.
+/// What a run has learnt about its embedders and rerankers, by name.
 #[derive(Default)]
-pub(crate) struct EmbedderState {
+pub(crate) struct TextModelState {
     batch_limits: Mutex<HashMap<String, usize>>,
     /// Also by the `dimensions` that were asked for.
     widths: Mutex<HashMap<(String, Option<u32>), usize>>,
 }
 
 /// A request that has passed every check.
-pub(crate) struct Embed {
+pub(crate) struct TextRequest {
     model: String,
-    dimensions: Option<u32>,
+    task: TextTask,
     /// Each text once, as it is sent.
     texts: Vec<Text>,
     /// For each text of the request, its place in `texts`.
@@ -47,12 +48,9 @@ struct Text {
     estimated_tokens: u64,
 }
 
-impl Embed {
-    pub fn new(settings: &ModelSettings, request: EmbedRequest) -> Result<Self, ModelError> {
+impl TextRequest {
+    pub fn embed(settings: &ModelSettings, request: EmbedRequest) -> Result<Self, ModelError> {
         let embedder = by_alias(&settings.embedders, request.model.as_deref())?;
-        if request.texts.len() > MAX_TEXTS {
-            return Err(ModelError::Invalid(format!("more than {MAX_TEXTS} texts in a request")));
-        }
         let dimensions = request.extras.get("dimensions").map(|text| {
             let width = text.parse().ok().filter(|width| (1..=MAX_DIMENSIONS).contains(width));
             width.ok_or(ModelError::Invalid(format!("dimensions is 1 to {MAX_DIMENSIONS}")))
@@ -62,24 +60,51 @@ impl Embed {
             Purpose::Document => &embedder.document_prefix,
             Purpose::Query => &embedder.query_prefix,
         };
-        let (model, width) = (embedder.name.clone(), dimensions.unwrap_or(0).to_le_bytes());
-        let extras = settings.embedder_extras.get(&model).map(RequestExtras::to_json);
-        let (mut texts, mut seen) = (Vec::new(), HashMap::new());
-        let places = request.texts.into_iter().map(|mut text| {
-            text.insert_str(0, prefix);
-            // Endpoints refuse an empty string.
-            if text.is_empty() {
-                text.push(' ');
+        let texts = request.texts.into_iter().map(|text| format!("{prefix}{text}"));
+        let extras = settings.embedder_extras.get(&embedder.name);
+        Self::new(&embedder.name, TextTask::Embed { dimensions }, extras, texts)
+    }
+
+    pub fn rerank(settings: &ModelSettings, request: RerankRequest) -> Result<Self, ModelError> {
+        let model = by_alias(&settings.rerankers, request.model.as_deref())?;
+        if request.query.len() > MAX_QUERY_BYTES {
+            return Err(ModelError::TooLong);
+        }
+        let task = TextTask::Rerank { query: not_empty(request.query) };
+        Self::new(model, task, settings.reranker_extras.get(model), request.documents.into_iter())
+    }
+
+    fn new(
+        model: &str,
+        task: TextTask,
+        extras: Option<&RequestExtras>,
+        given: impl ExactSizeIterator<Item = String>,
+    ) -> Result<Self, ModelError> {
+        if given.len() > MAX_TEXTS {
+            return Err(ModelError::Invalid(format!("more than {MAX_TEXTS} texts in a request")));
+        }
+        let (kind, setting): (&[u8], Vec<u8>) = match &task {
+            TextTask::Embed { dimensions } => {
+                (b"embedding", dimensions.unwrap_or(0).to_le_bytes().into())
             }
-            let parts = [b"embedding", model.as_bytes(), &width, text.as_bytes()];
+            TextTask::Rerank { query } => (b"rerank", query.as_bytes().into()),
+        };
+        let extras = extras.map(RequestExtras::to_json);
+        let (mut texts, mut seen) = (Vec::new(), HashMap::new());
+        let places = given.map(not_empty).map(|text| {
+            let parts = [kind, model.as_bytes(), &setting, text.as_bytes()];
             let key = hash_parts(parts.into_iter().chain(extras.as_deref().map(str::as_bytes)));
             *seen.entry(key).or_insert_with(|| {
-                texts.push(Text { key, estimated_tokens: estimate_tokens(&text), text });
+                texts.push(Text {
+                    key,
+                    estimated_tokens: task.size(&[&text]).estimated_prompt,
+                    text,
+                });
                 texts.len() - 1
             })
         });
         let places = places.collect();
-        Ok(Self { model, dimensions, texts, places })
+        Ok(Self { model: model.to_owned(), task, texts, places })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -91,7 +116,7 @@ impl Embed {
     }
 
     /// It counts as one call, however its texts were batched or recorded.
-    pub fn serve(&self, gateway: &Gateway, requester: Requester<'_>) -> Result<(Vectors, Served)> {
+    pub fn serve(&self, gateway: &Gateway, requester: Requester<'_>) -> Result<(Values, Served)> {
         let batches = gateway.parallel_map(&self.batches(), |texts| {
             let keys: Vec<Hash> = texts.iter().map(|text| text.key).collect();
             gateway.throttle().claiming(&keys, || self.serve_batch(gateway, requester, texts))
@@ -102,10 +127,14 @@ impl Embed {
         for entry in &entries {
             match &entry.reply.outcome {
                 Outcome::Error(error) => return Ok((Err(error.clone()), served)),
-                _ => self.check_width(gateway, entry.vector.len(), || Ok(None))?,
+                _ => self.check_width(gateway, entry.vector.len(), |_| Ok(None))?,
             }
         }
-        Ok((Ok(self.places.iter().map(|&place| entries[place].vector.clone()).collect()), served))
+        let values = |entry: &RecordedReply| match entry.reply.outcome {
+            Outcome::Score(score) => vec![score],
+            _ => entry.vector.clone(),
+        };
+        Ok((Ok(self.places.iter().map(|&place| values(&entries[place])).collect()), served))
     }
 
     /// Holds `width` against the run's earlier vectors, or if there are none, the `recorded` ones.
@@ -113,12 +142,13 @@ impl Embed {
         &self,
         gateway: &Gateway,
         width: usize,
-        recorded: impl FnOnce() -> Result<Option<usize>>,
+        recorded: impl FnOnce(Option<u32>) -> Result<Option<usize>>,
     ) -> Result<()> {
-        let mut widths = gateway.embedders().widths.lock();
-        let known = match widths.entry((self.model.clone(), self.dimensions)) {
+        let TextTask::Embed { dimensions } = self.task else { return Ok(()) };
+        let mut widths = gateway.text_models().widths.lock();
+        let known = match widths.entry((self.model.clone(), dimensions)) {
             Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(unknown) => *unknown.insert(recorded()?.unwrap_or(width)),
+            Entry::Vacant(unknown) => *unknown.insert(recorded(dimensions)?.unwrap_or(width)),
         };
         if known == width {
             return Ok(());
@@ -177,7 +207,7 @@ impl Embed {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        let limits = &gateway.embedders().batch_limits;
+        let limits = &gateway.text_models().batch_limits;
         let in_batches_of = |size: usize| {
             let batches = texts.chunks(size).map(|batch| self.fetch(gateway, requester, batch));
             batches.collect::<Result<Vec<_>>>().map(|entries| entries.concat())
@@ -186,15 +216,16 @@ impl Embed {
         if let Some(limit) = limit.filter(|&limit| limit < texts.len()) {
             return in_batches_of(limit);
         }
-        let (backend, mut call) = gateway.call(requester, Service::Embeddings, &self.model)?;
+        let (backend, mut call) = gateway.call(requester, self.task.service(), &self.model)?;
         let inputs: Vec<&str> = texts.iter().map(|text| text.text.as_str()).collect();
         let answer =
-            gateway.throttle().sending(|| backend.embed(&inputs, self.dimensions, &mut call))?;
+            gateway.throttle().sending(|| backend.evaluate(&self.task, &inputs, &mut call))?;
         let replies = match answer {
-            Ok(embeddings) => {
-                let recorded = || gateway.recordings(|it| it.width(&self.model, self.dimensions));
-                self.check_width(gateway, embeddings.vectors[0].len(), recorded)?;
-                apportion(embeddings, &inputs, self.dimensions)
+            Ok(values) => {
+                let recorded =
+                    |dimensions| gateway.recordings(|it| it.width(&self.model, dimensions));
+                self.check_width(gateway, values.values[0].len(), recorded)?;
+                apportion(values, &inputs, &self.task)
             }
             Err(rejection) if texts.len() == 1 => vec![(rejection.into(), Vec::new())],
             Err(_) => {
@@ -216,22 +247,28 @@ impl Embed {
     }
 }
 
+/// Endpoints refuse an empty string.
+fn not_empty(text: String) -> String {
+    if text.is_empty() { " ".to_owned() } else { text }
+}
+
 /// Shares a batch's tokens among its texts by their length, with nothing lost to rounding.
-fn apportion(
-    embeddings: Embeddings,
-    texts: &[&str],
-    dimensions: Option<u32>,
-) -> Vec<(Reply, Vec<f32>)> {
+fn apportion(batch: TextValues, texts: &[&str], task: &TextTask) -> Vec<(Reply, Vec<f32>)> {
     let total: u128 = texts.iter().map(|text| text.len() as u128).sum();
     let mut passed = 0;
-    let replies = texts.iter().map(|text| {
+    let replies = texts.iter().zip(batch.values).map(|(text, values)| {
         let start = passed;
         passed += text.len() as u128;
-        let tokens = embeddings.tokens.map(|tokens| {
+        let tokens = batch.tokens.map(|tokens| {
             let up_to = |bytes: u128| (u128::from(tokens.prompt) * bytes / total) as u64;
             Tokens { prompt: up_to(passed) - up_to(start), completion: 0 }
         });
-        Reply { dimensions, ..Reply::new(Outcome::Embedding, tokens) }
+        match *task {
+            TextTask::Embed { dimensions } => {
+                (Reply { dimensions, ..Reply::new(Outcome::Embedding, tokens) }, values)
+            }
+            TextTask::Rerank { .. } => (Reply::new(Outcome::Score(values[0]), tokens), Vec::new()),
+        }
     });
-    replies.zip(embeddings.vectors).collect()
+    replies.collect()
 }
