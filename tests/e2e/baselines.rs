@@ -153,3 +153,17 @@ fn bm25_finds_over_half_of_locomos_evidence() {
     assert!(recall("bm25") >= 0.52);
     assert!(recall("recency") < 0.05);
 }
+
+#[test]
+#[ignore = "needs LONGARC_DATA"]
+fn hybrid_finds_most_of_locomos_evidence_and_elsewhere_no_less_than_bm25() {
+    let recall = |name, data| {
+        let run = Scratch::new().run("out", &[name, "--data", &public_data(data)]);
+        metric(&run["metrics"], "evidence_recall_at_10")
+    };
+    assert!(recall("hybrid", "locomo/locomo10.json") >= 0.70);
+    for data in ["beam/chats/100K", "longmemeval/lme_jsons"] {
+        let (hybrid, bm25) = (recall("hybrid", data), recall("bm25", data));
+        assert!(hybrid >= bm25, "{data}: {hybrid} against {bm25}");
+    }
+}

@@ -1,5 +1,6 @@
 //! `cargo xtask`: everything that a contributor runs beyond plain cargo.
 
+mod baselines;
 mod bench;
 mod cross;
 mod fresh;
@@ -39,6 +40,8 @@ enum Task {
     Fresh(fresh::Args),
     /// Regenerate the LongArc data, compare it with data/, and print the baseline table
     Reproduce,
+    /// Print the table of retrieval scores in docs/baselines.md; it needs LONGARC_DATA
+    Baselines,
     /// Measure the figures of docs/performance.md; it needs LONGARC_DATA
     Bench(bench::Args),
     /// Build the WASI wheels of NumPy and the other native packages, for `build --wheels`
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Task::Cross => cross::run(),
         Task::Fresh(args) => fresh::run(&args),
         Task::Reproduce => reproduce::run(),
+        Task::Baselines => baselines::run(),
         Task::Bench(args) => bench::run(&args),
         Task::Wheels(args) => wheels::run(&args),
     };

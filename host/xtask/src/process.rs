@@ -12,6 +12,13 @@ pub fn cargo(folder: &Path) -> Command {
     command
 }
 
+/// This checkout's `longarc-host`, in the checkout's root.
+pub fn host() -> Command {
+    let mut command = cargo(crate::repository());
+    command.args(["run", "--quiet", "--release", "--locked", "--"]);
+    command
+}
+
 /// `cargo run` describes xtask's package in environment variables. Build scripts that watch them
 /// would take the difference from a plain `cargo build` as a reason to build again.
 pub fn without_xtasks_package(mut command: Command) -> Command {

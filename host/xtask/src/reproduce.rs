@@ -1,13 +1,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::process::{Run, cargo};
+use crate::process::{Run, host};
 use crate::repository;
 
 const BASELINES: [&str; 4] = ["sqlite", "bm25", "recency", "lww"];
@@ -47,12 +46,6 @@ pub fn run() -> Result<()> {
     }
     println!("{}", table.join("\n"));
     Ok(())
-}
-
-fn host() -> Command {
-    let mut command = cargo(repository());
-    command.args(["run", "--quiet", "--release", "--locked", "--"]);
-    command
 }
 
 fn percentages(run: &Value) -> Result<Vec<String>> {

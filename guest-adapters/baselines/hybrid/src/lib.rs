@@ -79,14 +79,12 @@ impl Hybrid {
     fn with_neighbours(&self, matches: &[f32], position: usize) -> f32 {
         let Weights { previous, next, second_neighbours: second, .. } = self.weights;
         let credit = |(offset, weight): (isize, f32)| {
-            let other = position.checked_add_signed(offset)?;
-            (self.sessions.get(other) == Some(&self.sessions[position]))
-                .then(|| weight * matches[other])
+            let other = position.wrapping_add_signed(offset);
+            let is_in_session = self.sessions.get(other) == Some(&self.sessions[position]);
+            // A turn stands in for the neighbours that it lacks, or a session's first would lose.
+            weight * matches[if is_in_session { other } else { position }]
         };
-        [(-2, second), (-1, previous), (0, 1.0), (1, next), (2, second)]
-            .into_iter()
-            .filter_map(credit)
-            .sum()
+        [(-2, second), (-1, previous), (0, 1.0), (1, next), (2, second)].map(credit).iter().sum()
     }
 }
 

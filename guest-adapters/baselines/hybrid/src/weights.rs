@@ -21,14 +21,14 @@ pub struct Weights {
 impl Default for Weights {
     fn default() -> Self {
         Self {
-            previous: 0.5,
-            next: 0.2,
+            previous: 0.8,
+            next: 0.3,
             second_neighbours: 0.2,
-            session: 0.4,
+            session: 0.8,
             speaker: 0.4,
             date: 0.8,
             length: 0.3,
-            embedding: 0.6,
+            embedding: 0.8,
             reranker: 1.0,
             rerank_depth: 20,
         }

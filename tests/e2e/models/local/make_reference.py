@@ -1,5 +1,7 @@
 """Writes reference.json: what sentence-transformers makes of some awkward texts."""
 
+# ruff: noqa: RUF001
+
 import json
 from pathlib import Path
 

@@ -2,7 +2,9 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use longarc::model::{ChatRequest, EmbedRequest, Message, ModelError, RerankRequest, Tool, chat_all};
+use longarc::model::{
+    ChatRequest, EmbedRequest, Message, ModelError, RerankRequest, Tool, chat_all,
+};
 use longarc::{Adapter, Event, Options, Passage, PermittedAction, Prediction, Query, Result};
 
 #[derive(Default)]
