@@ -47,7 +47,8 @@ fn a_native_runs_recording_serves_the_sealed_run_offline() {
             (_, None) => Response::text(format!("reply {}", request.number)),
         }
     });
-    let flags = ["--data", &sample("locomo.json"), "--option", "check=sdk.models"];
+    let data = sample("locomo.json");
+    let flags = ["--data", &data, "--option", "check=sdk.models", "--max-answer", "1MiB"];
     let scratch = Scratch::new();
     let mut native = run_natively(&scratch, PROJECT);
     native.args(["--model", &endpoint.model("chat"), "--embedder", &endpoint.model("embedder")]);

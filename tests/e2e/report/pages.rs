@@ -19,7 +19,11 @@ fn merged_shards_get_the_intervals_of_one_run_and_a_report() {
     run("b", &["--shard", "1/2"]);
     let merged = scratch.host(["merge", "b", "a", "--out", "merged", "--json"]).succeeds().json();
     assert_eq!(merged["intervals"], whole["intervals"]);
-    assert!(scratch.read("merged/report.html") == scratch.read("whole/report.html"));
+    let without_times = |page| {
+        let page = scratch.read(page);
+        String::from_iter(page.lines().filter(|line| !line.contains("<dt>Latency, ")))
+    };
+    assert!(without_times("merged/report.html") == without_times("whole/report.html"));
 
     for (key, value) in whole["metrics"].as_object().unwrap() {
         let interval = &whole["intervals"]["metrics"][key];

@@ -1,18 +1,15 @@
 """Sends the requests of `longarc.llm` to the host."""
 
 import json
-import operator
-from collections.abc import Mapping, Sequence
-from typing import Any, assert_never
+from collections.abc import Sequence
+from typing import assert_never
 
 from componentize_py_types import Err
 from wit_world.imports import model as wit
 from wit_world.imports import rerank as wit_rerank
 
-from _longarc_guest.values import extras, optional_text, text, texts
+from _longarc_guest.values import extras, max_tokens, optional_text, reply_format, text, texts
 from longarc import llm
-
-_MAX_U32 = 2**32 - 1
 
 
 def chat(requests: Sequence[llm.ChatRequest]) -> list[llm.ChatReply | llm.ModelError]:
@@ -56,15 +53,12 @@ def rerank(request: llm.RerankRequest) -> list[float]:
 
 
 def _request(given: llm.ChatRequest) -> wit.ChatRequest:
-    max_tokens = None if given.max_tokens is None else operator.index(given.max_tokens)
-    if max_tokens is not None and not 0 <= max_tokens <= _MAX_U32:
-        raise ValueError(f"max_tokens must be from 0 to {_MAX_U32}, not {max_tokens}")
     return wit.ChatRequest(
         optional_text(given.model, "model"),
         [_message(message) for message in llm._conversation(given.messages)],
-        _format(given.json),
+        _format(reply_format(given.json)),
         [_tool(tool) for tool in given.tools],
-        max_tokens,
+        max_tokens(given.max_tokens),
         None if given.temperature is None else float(given.temperature),
         extras(given.extras),
     )
@@ -81,11 +75,9 @@ def _message(given: llm.Message) -> wit.Message:
     return wit.Message(text(given.role, "role"), text(given.content, "content"), calls, answered)
 
 
-def _format(wanted: bool | Mapping[str, Any]) -> wit.ReplyFormat:
-    if isinstance(wanted, Mapping):
-        return wit.ReplyFormat_JsonSchema(json.dumps(dict(wanted)))
-    if not isinstance(wanted, bool):
-        raise TypeError(f"json must be a bool or a dict, not {type(wanted).__name__}")
+def _format(wanted: bool | str) -> wit.ReplyFormat:
+    if isinstance(wanted, str):
+        return wit.ReplyFormat_JsonSchema(wanted)
     return wit.ReplyFormat_Json() if wanted else wit.ReplyFormat_Text()
 
 
@@ -105,10 +97,8 @@ def _reply(given: wit.ChatReply) -> llm.ChatReply:
 
 def _error(given: wit.ModelError, alias: str | None) -> llm.ModelError:
     match given:
-        case wit.ModelError_NotGranted() if alias is not None:
-            return llm.NotGrantedError(f"this run grants no model with the alias `{alias}`")
         case wit.ModelError_NotGranted():
-            return llm.NotGrantedError()
+            return llm._not_granted(alias)
         case wit.ModelError_Refused():
             return llm.RefusedError()
         case wit.ModelError_TooLong():

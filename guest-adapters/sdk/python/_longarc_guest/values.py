@@ -3,12 +3,15 @@
 componentize-py aborts on a value of the wrong type, without a word of where it came from.
 """
 
+import json
+import operator
 import re
 from collections.abc import Iterable, Mapping
 
 from longarc import Passage, PermittedAction, Prediction
 
 _ACTIONS = {action: action for action in PermittedAction}
+_MAX_U32 = 2**32 - 1
 
 # Half of a character, which `json.loads` can make of a reply that was cut short. UTF-8 has none.
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -57,3 +60,19 @@ def extras(given: Mapping[str, str]) -> list[tuple[str, str]]:
         (text(name, "a key of extras"), text(value, f"extras[{name!r}]"))
         for name, value in given.items()
     ]
+
+
+def max_tokens(given: int | None) -> int | None:
+    count = None if given is None else operator.index(given)
+    if count is not None and not 0 <= count <= _MAX_U32:
+        raise ValueError(f"max_tokens must be from 0 to {_MAX_U32}, not {count}")
+    return count
+
+
+def reply_format(given: object) -> bool | str:
+    """The text of a JSON Schema, or else whether any JSON is wanted."""
+    if isinstance(given, Mapping):
+        return json.dumps(dict(given))
+    if not isinstance(given, bool):
+        raise TypeError(f"json must be a bool or a dict, not {type(given).__name__}")
+    return given

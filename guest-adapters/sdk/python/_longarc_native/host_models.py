@@ -2,17 +2,16 @@
 
 import json
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from _longarc_guest.values import extras, text, texts
+from _longarc_guest.values import extras, max_tokens, reply_format, text, texts
 from _longarc_native import channel
 from longarc import llm
 
 _ERRORS: dict[str, type[llm.ModelError]] = {
     "budget_spent": llm.BudgetSpentError,
-    "not_granted": llm.NotGrantedError,
     "refused": llm.RefusedError,
     "too_long": llm.TooLongError,
 }
@@ -20,7 +19,10 @@ _ERRORS: dict[str, type[llm.ModelError]] = {
 
 def chat(requests: Sequence[llm.ChatRequest]) -> list[llm.ChatReply | llm.ModelError]:
     results = channel.ask_model("chat", [_request(request) for request in requests])
-    return [_reply(one["ok"]) if "ok" in one else _error(one["error"]) for one in results]
+    return [
+        _reply(result["ok"]) if "ok" in result else _error(result["error"], request.model)
+        for request, result in zip(requests, results, strict=True)
+    ]
 
 
 def embed(request: llm.EmbedRequest) -> list[list[float]]:
@@ -32,7 +34,7 @@ def embed(request: llm.EmbedRequest) -> list[list[float]]:
         return [array("f", vector).tolist() for vector in result["ok"]]
     if result["error"] == "not_granted" and request.model is None:
         return llm._no_embedder(request)
-    raise _error(result["error"])
+    raise _error(result["error"], request.model)
 
 
 def rerank(request: llm.RerankRequest) -> list[float]:
@@ -46,22 +48,25 @@ def rerank(request: llm.RerankRequest) -> list[float]:
         return array("f", result["ok"]).tolist()
     if result["error"] == "not_granted" and request.model is None:
         return llm._no_reranker(request)
-    raise _error(result["error"])
+    raise _error(result["error"], request.model)
 
 
 def _request(given: llm.ChatRequest) -> dict[str, Any]:
-    wanted: Any = "json" if given.json else "text"
-    if isinstance(given.json, Mapping):
-        wanted = {"json_schema": json.dumps(dict(given.json))}
     return {
         "model": given.model,
         "messages": [asdict(message) for message in llm._conversation(given.messages)],
-        "format": wanted,
+        "format": _format(reply_format(given.json)),
         "tools": [_tool(tool) for tool in given.tools],
-        "max_tokens": given.max_tokens,
-        "temperature": given.temperature,
+        "max_tokens": max_tokens(given.max_tokens),
+        "temperature": None if given.temperature is None else float(given.temperature),
         "extras": dict(extras(given.extras)),
     }
+
+
+def _format(wanted: bool | str) -> str | dict[str, str]:
+    if isinstance(wanted, str):
+        return {"json_schema": wanted}
+    return "json" if wanted else "text"
 
 
 def _tool(given: llm.Tool) -> dict[str, str]:
@@ -78,5 +83,7 @@ def _reply(given: dict[str, Any]) -> llm.ChatReply:
     )
 
 
-def _error(given: str | dict[str, str]) -> llm.ModelError:
+def _error(given: str | dict[str, str], alias: str | None) -> llm.ModelError:
+    if given == "not_granted":
+        return llm._not_granted(alias)
     return _ERRORS[given]() if isinstance(given, str) else llm.InvalidRequestError(given["invalid"])

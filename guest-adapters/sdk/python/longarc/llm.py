@@ -250,6 +250,12 @@ def _no_embedder(request: EmbedRequest) -> list[list[float]]:
     )
 
 
+def _not_granted(alias: str | None) -> NotGrantedError:
+    if alias is None:
+        return NotGrantedError()
+    return NotGrantedError(f"this run grants no model with the alias `{alias}`")
+
+
 def _no_reranker(request: RerankRequest) -> list[float]:
     raise NotGrantedError("this adapter needs a reranker; grant one with --reranker")
 
