@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy
 import onnxruntime
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 BATCH_TEXTS = 32
@@ -20,9 +20,9 @@ for sample in json.loads(Path(sys.argv[1]).read_text(encoding="utf-8")):
             texts.add(f"{turn['speaker']}: {turn['text']} {turn.get('blip_caption', '')}")
 
 tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-tokenizer.enable_truncation(256)
-tokenizer.no_padding()
-encoded = sorted((encoding.ids for encoding in tokenizer.encode_batch(list(texts))), key=len)
+tokenizer.truncation, tokenizer.padding = Truncation(max_length=256), None
+encodings = tokenizer.compile().encode_batch(list(texts))
+encoded = sorted((list(encoding.ids) for encoding in encodings), key=len)
 session = onnxruntime.InferenceSession(hf_hub_download(REPOSITORY, "onnx/model.onnx"))
 for start in range(0, len(encoded), BATCH_TEXTS):
     batch = encoded[start : start + BATCH_TEXTS]
