@@ -1,7 +1,8 @@
 //! BERT's encoder.
 //!
 //! The texts of a batch lie end to end, with a row for each token, so no work goes into padding.
-//! Only attention has to know where each text ends.
+//! Only attention has to know where each text ends. Candle's ready-made BERT took twice the time
+//! on LoCoMo's turns, and would add minutes to the first build.
 
 use anyhow::{Result, ensure};
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
