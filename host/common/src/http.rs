@@ -9,20 +9,6 @@ use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::typestate::AgentScope;
 use ureq::{Agent, Proxy};
 
-/// Told how a download goes.
-pub trait Progress {
-    /// File `number` of `count` begins. `bytes` is its size, if known.
-    fn start(&mut self, number: usize, count: usize, bytes: Option<u64>);
-    fn advance(&mut self, bytes: u64);
-}
-
-pub struct Unobserved;
-
-impl Progress for Unobserved {
-    fn start(&mut self, _: usize, _: usize, _: Option<u64>) {}
-    fn advance(&mut self, _: u64) {}
-}
-
 /// A client for `url`, with the proxy and the certificates that the environment names. The caller
 /// adds its own timeouts.
 pub fn client(url: &str) -> io::Result<ConfigBuilder<AgentScope>> {

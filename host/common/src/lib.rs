@@ -1,5 +1,6 @@
 //! Plumbing that several crates need, and that knows nothing of adapters or benchmarks.
 
+pub mod download;
 pub mod http;
 mod open_files;
 mod parallel;

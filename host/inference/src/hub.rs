@@ -3,14 +3,13 @@
 //! The `hf-hub` crate would not do. Its version 1 needs some 200 crates and AWS-LC, and the earlier
 //! ones ignore `SSL_CERT_FILE`, `HF_HUB_CACHE` and `HF_HUB_OFFLINE`.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_common::http::Progress;
-use sha2::{Digest, Sha256};
+use longarc_common::download::{Progress, save, sha256_of};
 use tempfile::NamedTempFile;
 use ureq::Agent;
 use ureq::config::RedirectAuthHeaders;
@@ -60,10 +59,8 @@ fn is_hash(text: &str) -> bool {
 impl Snapshot {
     /// `repository` is `OWNER/NAME[@REVISION]`. If the hub cannot be reached, the cache may do.
     pub fn find(repository: &str, is_offline: bool) -> Result<Self> {
-        let (id, revision) = repository
-            .trim_end_matches('/')
-            .split_once('@')
-            .unwrap_or((repository.trim_end_matches('/'), "main"));
+        let repository = repository.trim_end_matches('/');
+        let (id, revision) = repository.split_once('@').unwrap_or((repository, "main"));
         let is_name = |it: &str| {
             it.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && it.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
@@ -116,8 +113,8 @@ impl Snapshot {
         let blob = self.folder.join("blobs").join(&etag);
         if !blob.exists() {
             let url = remote.root.join(&format!("{}/{name}", self.commit))?;
-            publish(&blob, |file| remote.download(&url, &etag, file, progress))
-                .with_context(|| format!("cannot download {name}; run the command again"))?;
+            publish(&blob, |file| remote.download(&url, &etag, file.path(), progress))
+                .with_context(|| format!("cannot download {name}"))?;
         }
         let relative = format!("{}blobs/{etag}", "../".repeat(2 + name.matches('/').count()));
         link(&blob, &relative, &path)
@@ -221,22 +218,19 @@ impl Remote {
         &self,
         url: &Url,
         etag: &str,
-        file: &mut NamedTempFile,
+        path: &Path,
         progress: &mut dyn Progress,
     ) -> Result<()> {
         let mut response = self.send(Method::GET, url, 10)?;
         ensure!(response.status() == 200, "the hub gives HTTP {}", response.status());
         progress.start(1, 1, response.body().content_length());
-        let (mut body, mut hasher, mut buffer) =
-            (response.body_mut().as_reader(), Sha256::new(), vec![0; 1 << 16]);
-        while let length @ 1.. = body.read(&mut buffer)? {
-            hasher.update(&buffer[..length]);
-            file.write_all(&buffer[..length])?;
-            progress.advance(length as u64);
-        }
+        save(response.body_mut().as_reader(), path, progress)?;
         // Only a large file is named by its SHA-256.
-        let found: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        ensure!(etag.len() != found.len() || etag == found, "it arrived damaged");
-        Ok(file.as_file().sync_all()?)
+        let found = sha256_of(path)?;
+        ensure!(
+            etag.len() != found.len() || etag == found,
+            "it arrived damaged; run the command again"
+        );
+        Ok(())
     }
 }

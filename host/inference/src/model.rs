@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_common::http::Progress;
+use longarc_common::download::Progress;
 use serde_json::Value;
 use url::Url;
 

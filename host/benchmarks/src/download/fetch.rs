@@ -4,13 +4,13 @@
 //! would run as if it were all of it. A second attempt keeps the files that the first one finished.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use longarc_common::http::Progress;
-use sha2::{Digest, Sha256};
+pub use longarc_common::download::Progress;
+use longarc_common::download::{save, sha256_of};
 use ureq::Agent;
 
 use super::{Download, Pin, PinnedFile};
@@ -121,32 +121,6 @@ fn agent(source: &str) -> Result<Agent> {
     Ok(config.timeout_connect(Some(TIMEOUT)).timeout_per_read(Some(TIMEOUT)).build().into())
 }
 
-fn save(body: impl Read, path: &Path, progress: &mut dyn Progress) -> Result<()> {
-    let unwritable = || format!("cannot write {}", path.display());
-    let mut output = fs::File::create(path).with_context(unwritable)?;
-    for_each_chunk(body, "the transfer broke off; run the command again", |chunk| {
-        progress.advance(chunk.len() as u64);
-        output.write_all(chunk).with_context(unwritable)
-    })?;
-    output.sync_all().with_context(unwritable)
-}
-
-fn for_each_chunk(
-    mut source: impl Read,
-    on_failure: &'static str,
-    mut each: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<()> {
-    let mut buffer = vec![0; 1 << 16];
-    loop {
-        match source.read(&mut buffer) {
-            Ok(0) => return Ok(()),
-            Ok(length) => each(&buffer[..length])?,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error).context(on_failure),
-        }
-    }
-}
-
 fn create_parent(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
@@ -163,14 +137,7 @@ impl PinnedFile {
                 .sharing_one_limit()
                 .try_for_each(|record| record?.keys().map(drop));
         };
-        let content =
-            fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut hasher = Sha256::new();
-        for_each_chunk(content, "cannot read the file", |chunk| {
-            hasher.update(chunk);
-            Ok(())
-        })?;
-        let found: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        let found = sha256_of(path)?;
         ensure!(found == sha256, "not the official file: its SHA-256 is {found}, not {sha256}");
         Ok(())
     }
@@ -178,6 +145,7 @@ impl PinnedFile {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
     use std::net::TcpListener;
 
     use super::*;

@@ -1,7 +1,7 @@
 //! Models at `hf://` and `file://`, which run in the host.
 
 use anyhow::{Context, Result, ensure};
-use longarc_common::http::Progress;
+use longarc_common::download::Progress;
 
 use super::{Config, Model, Price};
 use crate::backend::Service;

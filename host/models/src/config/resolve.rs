@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use longarc_common::http::Unobserved;
+use longarc_common::download::Unobserved;
 
 use super::{Config, Model};
 use crate::backend::Service;
