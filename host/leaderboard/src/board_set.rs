@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::judging::JUDGED;
 use longarc_benchmarks::{Benchmark, Dataset, Track, input};
+use longarc_common::download::Unobserved;
 use longarc_models::config::Resolved;
 use longarc_models::{Config, EndpointConfig};
 use longarc_runs::{Execution, Settings as RunSettings};
@@ -106,6 +107,8 @@ fn load_models(path: &Path) -> Result<Config> {
         "submitters could spend without limit; set run_budget_tokens, run_budget_calls or \
          run_budget_cost"
     );
+    // Once, so that every entry of a board gets the same weights.
+    let models = models.with_local_models(&mut Unobserved)?;
     Config { recordings: vec![path.with_file_name("unused.sqlite")], ..models.clone() }
         .resolve()?;
     Ok(models)

@@ -61,6 +61,16 @@ fn a_public_benchmark_gets_a_board_and_the_export_stands_alone() {
 }
 
 #[test]
+fn a_board_names_its_local_model_with_the_hash_of_the_weights() {
+    let name = "cross-encoder/ms-marco-MiniLM-L6-v2";
+    let models = format!("run_budget_calls = 1\n[rerankers.default]\nurl = 'hf://{name}'");
+    let site = Site::with_files(&[("leaderboard.toml", SMALL), ("models.toml", &models)]);
+    let board = site.ranking(1, "text-model")["board"].take();
+    let hash = board["models"][0].as_str().unwrap().strip_prefix(&format!("{name}@"));
+    assert_eq!(hash.map(str::len), Some(32), "{board}");
+}
+
+#[test]
 fn a_benchmark_with_a_judge_ranks_by_its_verdicts() {
     let endpoint = Scripted::replying([Response::text("yes")]);
     let data = sample("longmemeval.json");
