@@ -2,17 +2,13 @@
 
 use longarc::Result;
 use longarc::model::{EmbedRequest, ModelError, RerankRequest};
-use retrieval::{Turn, prefix};
+use retrieval::{Turn, dot, model_input, prefix, unit};
 
 const BATCH_TEXTS: usize = 1024;
 /// Within the window of any usual embedder.
 const EMBED_CHARACTERS: usize = 2000;
 /// A reranker reads each of its candidates anew for every query, so it gets less.
 const RERANK_CHARACTERS: usize = 600;
-
-fn line(turn: &Turn, characters: usize) -> String {
-    prefix(&format!("{}: {}", turn.speaker, turn.text), characters).to_owned()
-}
 
 /// A unit vector for each turn.
 #[derive(Default)]
@@ -21,7 +17,8 @@ pub struct Vectors(Vec<Vec<f32>>);
 impl Vectors {
     pub fn embed(&mut self, turns: &[Turn]) -> Result<()> {
         for batch in turns[self.0.len()..].chunks(BATCH_TEXTS) {
-            match EmbedRequest::documents(batch.iter().map(|it| line(it, EMBED_CHARACTERS))).send()
+            match EmbedRequest::documents(batch.iter().map(|it| model_input(it, EMBED_CHARACTERS)))
+                .send()
             {
                 Err(ModelError::NoEmbedder) => break,
                 vectors => self.0.extend(vectors?.into_iter().map(unit)),
@@ -44,7 +41,7 @@ impl Vectors {
 
 /// From 0 for the worst of the turns to 1 for the best.
 pub fn relevances(question: &str, turns: &[&Turn]) -> Result<Vec<f32>> {
-    let documents = turns.iter().map(|turn| line(turn, RERANK_CHARACTERS));
+    let documents = turns.iter().map(|turn| model_input(turn, RERANK_CHARACTERS));
     let scores = match RerankRequest::new(prefix(question, RERANK_CHARACTERS), documents).send() {
         Err(ModelError::NoReranker) => return Ok(Vec::new()),
         scores => scores?,
@@ -57,14 +54,4 @@ fn rescaled(mut scores: Vec<f32>, zero: f32) -> Vec<f32> {
     let span = scores.iter().map(|score| score - zero).fold(f32::MIN_POSITIVE, f32::max);
     scores.iter_mut().for_each(|score| *score = (*score - zero).max(0.0) / span);
     scores
-}
-
-fn unit(mut vector: Vec<f32>) -> Vec<f32> {
-    let length = dot(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
-    vector.iter_mut().for_each(|component| *component /= length);
-    vector
-}
-
-fn dot(left: &[f32], right: &[f32]) -> f32 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
 }

@@ -1,6 +1,6 @@
 use longarc::model::{EmbedRequest, ModelError};
 use longarc::{Error, Result};
-use retrieval::{Turn, best_first, prefix};
+use retrieval::{Turn, best_first, dot, model_input, prefix, unit};
 
 /// The host divides a batch further, and sends its parts side by side.
 const BATCH_TEXTS: usize = 1024;
@@ -22,9 +22,7 @@ impl Vectors {
     /// Embeds the turns that have no vector yet.
     pub fn catch_up(&mut self, turns: &[Turn]) -> Result<()> {
         for batch in turns[self.rows.len()..].chunks(BATCH_TEXTS) {
-            let texts = batch.iter().map(|turn| {
-                prefix(&format!("{}: {}", turn.speaker, turn.text), self.characters).to_owned()
-            });
+            let texts = batch.iter().map(|turn| model_input(turn, self.characters));
             self.rows.extend(embed(EmbedRequest::documents(texts))?);
         }
         Ok(())
@@ -42,19 +40,11 @@ impl Vectors {
 }
 
 fn embed(request: EmbedRequest) -> Result<Vec<Vec<f32>>> {
-    let mut vectors = request.send().map_err(|error| match error {
+    let vectors = request.send().map_err(|error| match error {
         ModelError::TooLong => {
             "a text is too long for the embedding model; lower --option embed-characters".into()
         }
         other => Error::from(other),
     })?;
-    for vector in &mut vectors {
-        let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
-        vector.iter_mut().for_each(|component| *component /= length);
-    }
-    Ok(vectors)
-}
-
-fn dot(left: &[f32], right: &[f32]) -> f32 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
+    Ok(vectors.into_iter().map(unit).collect())
 }

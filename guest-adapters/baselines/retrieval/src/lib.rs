@@ -1,6 +1,7 @@
 //! What the retrieving baselines share: a [`Turn`] is the part of an event that they keep, and a
 //! [`History`] is every turn with a BM25 [`Index`] over it. It all builds natively too.
 
+mod embedding;
 mod history;
 mod index;
 mod tokens;
@@ -10,6 +11,7 @@ use std::num::NonZeroUsize;
 
 use longarc::{Options, Result};
 
+pub use crate::embedding::{dot, model_input, unit};
 pub use crate::history::History;
 pub use crate::index::{Index, best_first};
 pub use crate::turn::{Turn, prefix, recalled};
