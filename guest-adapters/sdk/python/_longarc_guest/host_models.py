@@ -15,7 +15,7 @@ from longarc import llm
 def chat(requests: Sequence[llm.ChatRequest]) -> list[llm.ChatReply | llm.ModelError]:
     results = wit.chat([_request(request) for request in requests])
     return [
-        _error(result.value, request.model) if isinstance(result, Err) else _reply(result.value)
+        _error(result.value, request) if isinstance(result, Err) else _reply(result.value)
         for request, result in zip(requests, results, strict=True)
     ]
 
@@ -30,10 +30,7 @@ def embed(request: llm.EmbedRequest) -> list[list[float]]:
     try:
         return wit.embed(sent)
     except Err as refusal:
-        reason = refusal.value
-    if isinstance(reason, wit.ModelError_NotGranted) and request.model is None:
-        return llm._no_embedder(request)
-    raise _error(reason, request.model)
+        raise _error(refusal.value, request) from None
 
 
 def rerank(request: llm.RerankRequest) -> list[float]:
@@ -46,10 +43,7 @@ def rerank(request: llm.RerankRequest) -> list[float]:
     try:
         return wit_rerank.score(sent)
     except Err as refusal:
-        reason = refusal.value
-    if isinstance(reason, wit.ModelError_NotGranted) and request.model is None:
-        return llm._no_reranker(request)
-    raise _error(reason, request.model)
+        raise _error(refusal.value, request) from None
 
 
 def _request(given: llm.ChatRequest) -> wit.ChatRequest:
@@ -95,10 +89,10 @@ def _reply(given: wit.ChatReply) -> llm.ChatReply:
     )
 
 
-def _error(given: wit.ModelError, alias: str | None) -> llm.ModelError:
+def _error(given: wit.ModelError, request: llm._Request) -> llm.ModelError:
     match given:
         case wit.ModelError_NotGranted():
-            return llm._not_granted(alias)
+            return llm._not_granted(request)
         case wit.ModelError_Refused():
             return llm.RefusedError()
         case wit.ModelError_TooLong():

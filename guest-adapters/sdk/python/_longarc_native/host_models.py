@@ -20,7 +20,7 @@ _ERRORS: dict[str, type[llm.ModelError]] = {
 def chat(requests: Sequence[llm.ChatRequest]) -> list[llm.ChatReply | llm.ModelError]:
     results = channel.ask_model("chat", [_request(request) for request in requests])
     return [
-        _reply(result["ok"]) if "ok" in result else _error(result["error"], request.model)
+        _reply(result["ok"]) if "ok" in result else _error(result["error"], request)
         for request, result in zip(requests, results, strict=True)
     ]
 
@@ -32,9 +32,7 @@ def embed(request: llm.EmbedRequest) -> list[list[float]]:
     if "ok" in result:
         # The sandbox gets 32-bit numbers, and their shortest decimals are not quite those.
         return [array("f", vector).tolist() for vector in result["ok"]]
-    if result["error"] == "not_granted" and request.model is None:
-        return llm._no_embedder(request)
-    raise _error(result["error"], request.model)
+    raise _error(result["error"], request)
 
 
 def rerank(request: llm.RerankRequest) -> list[float]:
@@ -46,9 +44,7 @@ def rerank(request: llm.RerankRequest) -> list[float]:
     result = channel.ask_model("rerank", pairs | details)
     if "ok" in result:
         return array("f", result["ok"]).tolist()
-    if result["error"] == "not_granted" and request.model is None:
-        return llm._no_reranker(request)
-    raise _error(result["error"], request.model)
+    raise _error(result["error"], request)
 
 
 def _request(given: llm.ChatRequest) -> dict[str, Any]:
@@ -83,7 +79,7 @@ def _reply(given: dict[str, Any]) -> llm.ChatReply:
     )
 
 
-def _error(given: str | dict[str, str], alias: str | None) -> llm.ModelError:
+def _error(given: str | dict[str, str], request: llm._Request) -> llm.ModelError:
     if given == "not_granted":
-        return llm._not_granted(alias)
+        return llm._not_granted(request)
     return _ERRORS[given]() if isinstance(given, str) else llm.InvalidRequestError(given["invalid"])

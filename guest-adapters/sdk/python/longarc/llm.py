@@ -240,24 +240,31 @@ def _conversation(
     ]
 
 
+_Request = ChatRequest | EmbedRequest | RerankRequest
+_NEEDS_EMBEDDER = "this adapter needs an embedding model; grant one with --embedder URL#NAME"
+_NEEDS_RERANKER = "this adapter needs a reranker; grant one with --reranker"
+
+
 def _no_chat_model(requests: Sequence[ChatRequest]) -> list[ChatReply | ModelError]:
     return [NotGrantedError() for _ in requests]
 
 
 def _no_embedder(request: EmbedRequest) -> list[list[float]]:
-    raise NotGrantedError(
-        "this adapter needs an embedding model; grant one with --embedder URL#NAME"
-    )
-
-
-def _not_granted(alias: str | None) -> NotGrantedError:
-    if alias is None:
-        return NotGrantedError()
-    return NotGrantedError(f"this run grants no model with the alias `{alias}`")
+    raise NotGrantedError(_NEEDS_EMBEDDER)
 
 
 def _no_reranker(request: RerankRequest) -> list[float]:
-    raise NotGrantedError("this adapter needs a reranker; grant one with --reranker")
+    raise NotGrantedError(_NEEDS_RERANKER)
+
+
+def _not_granted(request: _Request) -> NotGrantedError:
+    if request.model is not None:
+        return NotGrantedError(f"this run grants no model with the alias `{request.model}`")
+    if isinstance(request, EmbedRequest):
+        return NotGrantedError(_NEEDS_EMBEDDER)
+    if isinstance(request, RerankRequest):
+        return NotGrantedError(_NEEDS_RERANKER)
+    return NotGrantedError()
 
 
 @dataclass(frozen=True)
