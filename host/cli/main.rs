@@ -2,12 +2,14 @@
 
 mod adapter_argument;
 mod commands;
+mod data_flags;
 mod interrupt;
 mod model_flags;
 mod native_flags;
 mod progress;
 mod results;
 mod run_flags;
+mod shard;
 mod terminal;
 mod units;
 

@@ -84,7 +84,7 @@ fn by_family(overview: &Overview) -> String {
         let first = [Some(row.name.clone()), Some(thousands(row.n)), values.next(), range];
         first.map(Option::unwrap_or_default).into_iter().chain(values).collect()
     };
-    let mut figures = overview.all.figures.iter().map(|figure| figure.heading);
+    let mut figures = overview.all.figures.iter().map(|figure| figure.heading.as_str());
     let first = [overview.family_heading, "n", figures.next().unwrap_or_default(), INTERVAL];
     let rows: Vec<_> = overview.families.iter().chain([&overview.all]).map(cells).collect();
     terminal::table(&first.into_iter().chain(figures).collect::<Vec<_>>(), &rows, 1)

@@ -44,7 +44,8 @@ pub struct AdapterFlags {
 }
 
 impl AdapterFlags {
-    pub fn settings(&self) -> Result<Settings> {
+    /// Takes what it has no flag for from `others`.
+    pub fn settings(&self, others: Settings) -> Result<Settings> {
         let mut options = BTreeMap::new();
         for (key, value) in self.option.iter().cloned() {
             ensure!(!options.contains_key(&key), "--option {key} is given twice; keep one");
@@ -61,7 +62,7 @@ impl AdapterFlags {
                 citations: self.max_citations,
                 context_bytes: self.max_context.0,
             },
-            ..Settings::default()
+            ..others
         })
     }
 }

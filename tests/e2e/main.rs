@@ -7,6 +7,7 @@ mod leaderboard;
 mod longarc;
 mod models;
 mod native;
+mod own_data;
 mod pins;
 mod public;
 mod python;

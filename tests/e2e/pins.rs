@@ -5,7 +5,9 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::sync::LazyLock;
 
+use longarc_benchmarks::Score;
 use scripted_endpoint::{Request, Response, Scripted};
 use serde_json::{Value, json};
 
@@ -109,6 +111,25 @@ fn reply(request: &Request) -> Response {
     }
 }
 
+/// Later versions measure more, and the hashes cover only these.
+static PINNED_METRICS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+    let files = fs::read_dir(repository().join("tests/pins")).unwrap();
+    let facts: String =
+        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    facts.lines().filter_map(|fact| fact.strip_prefix("key /metrics/")).map(String::from).collect()
+});
+
+fn remove_keys(value: &mut Value, keys: &[&String]) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| remove_keys(item, keys)),
+        Value::Object(fields) => {
+            fields.retain(|key, _| !keys.contains(&key));
+            fields.values_mut().for_each(|field| remove_keys(field, keys));
+        }
+        _ => {}
+    }
+}
+
 struct Pins {
     scratch: Scratch,
     endpoint: Scripted,
@@ -138,9 +159,19 @@ impl Pins {
                 self.facts.insert(format!("run {case} {pointer} {digest}"));
             }
         }
-        let figures = ["metrics", "totals", "families", "intervals"].map(|key| &record[key]);
-        let scores = self.scratch.read(&format!("{case}/scores.jsonl"));
-        for (name, text) in [("figures", json!(figures).to_string()), ("scores.jsonl", scores)] {
+        let mut figures =
+            json!(["metrics", "totals", "families", "intervals"].map(|key| &record[key]));
+        let mut scores = self.scratch.read(&format!("{case}/scores.jsonl"));
+        let metrics = record["metrics"].as_object().unwrap().keys();
+        let later: Vec<_> = metrics.filter(|key| !PINNED_METRICS.contains(*key)).collect();
+        remove_keys(&mut figures, &later);
+        let earlier = |line: &str| {
+            let mut score: Score = serde_json::from_str(line).unwrap();
+            score.measures.retain(|key, _| !later.contains(&key));
+            serde_json::to_string(&score).unwrap() + "\n"
+        };
+        scores = scores.lines().map(earlier).collect();
+        for (name, text) in [("figures", figures.to_string()), ("scores.jsonl", scores)] {
             self.facts.insert(format!("run {case} {name} {}", blake3::hash(text.as_bytes())));
         }
         self.add_keys("", &record);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use longarc_timeline::Prediction;
 
 use crate::Gold;
+use crate::text_scoring::REFUSAL;
 
 pub trait AnswerKey {
     fn expected(&self) -> Expected<'_>;
@@ -27,6 +28,8 @@ pub enum Expected<'a> {
 /// The right answer to a question that is answered in free text.
 pub struct Reference<'a> {
     pub answer: &'a str,
+    /// Answers that are just as right.
+    pub other_answers: &'a [String],
     /// A response that every judge should accept.
     pub perfect_response: Cow<'a, str>,
     /// A tempting response that every judge should reject.
@@ -38,7 +41,24 @@ pub struct Reference<'a> {
     pub refusal: &'static str,
 }
 
-impl Reference<'_> {
+impl<'a> Reference<'a> {
+    /// One answer that the history gives, in English.
+    pub(crate) fn plain(answer: &'a str) -> Self {
+        Self {
+            answer,
+            other_answers: &[],
+            perfect_response: answer.into(),
+            distractor: None,
+            rubric: &[],
+            is_unanswerable: false,
+            refusal: REFUSAL,
+        }
+    }
+
+    pub fn accepted_answers(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        [self.answer].into_iter().chain(self.other_answers.iter().map(String::as_str))
+    }
+
     /// The answer as scorers and judges read it. An abstention becomes a refusal in words, whatever
     /// else the prediction says.
     pub fn response<'p>(&self, prediction: &'p Prediction) -> &'p str {
@@ -66,7 +86,9 @@ impl Gold {
     /// The right outcome, in a line for people.
     pub fn summary(&self) -> String {
         let prediction = match self.expected() {
-            Expected::Text(reference) => return reference.answer.to_owned(),
+            Expected::Text(reference) => {
+                return Vec::from_iter(reference.accepted_answers()).join(" | ");
+            }
             Expected::Exact { prediction, .. } => prediction,
         };
         let action = prediction.action_taken.name();

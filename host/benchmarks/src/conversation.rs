@@ -13,11 +13,15 @@ use serde::{Deserialize, Deserializer};
 use crate::input::{Label, Text};
 use crate::{Gold, Question, Scenario, SourceEvent, SourceQuery, UNDELIVERED};
 
+/// 2000-01-01, which stands in where data has no dates.
+pub(crate) const UNDATED: Instant = Instant::from_millis(946_684_800_000);
+
 pub(crate) struct Session {
     pub date: Instant,
     pub turns: Vec<Turn>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Turn {
     pub id: String,
     pub speaker: String,
@@ -72,23 +76,33 @@ impl History {
     pub fn new(id: String, mut sessions: Vec<Session>) -> Option<Self> {
         sessions.retain(|session| !session.turns.is_empty());
         sessions.sort_by_key(|session| session.date);
-        let end = sessions.last()?.date;
-        let events = sessions.into_iter().zip(1..).flat_map(|(session, number)| {
-            session.turns.into_iter().map(move |turn| SourceEvent {
-                event_id: turn.id,
-                known_at: session.date,
-                session: number,
-                speaker: turn.speaker,
-                role: turn.role,
-                text: turn.text,
-                statement: None,
-                extras: Extras::default(),
-            })
+        let turns = sessions.into_iter().zip(1..).flat_map(|(Session { date, turns }, number)| {
+            turns.into_iter().map(move |turn| (number, date, turn))
         });
-        let scenario = Scenario { id, events: events.collect(), questions: vec![] };
-        let positions =
-            scenario.events.iter().map(|event| event.event_id.clone()).zip(0..).collect();
+        Self::of_turns(id, turns)
+    }
+
+    /// Takes each turn after its session's number and its own date. Neither may go back.
+    pub fn of_turns(id: String, turns: impl Iterator<Item = (u32, Instant, Turn)>) -> Option<Self> {
+        let event = |(session, known_at, Turn { id, speaker, role, text })| SourceEvent {
+            event_id: id,
+            known_at,
+            session,
+            speaker,
+            role,
+            text,
+            statement: None,
+            extras: Extras::default(),
+        };
+        let events: Vec<_> = turns.map(event).collect();
+        let end = events.last()?.known_at;
+        let positions = events.iter().map(|event| event.event_id.clone()).zip(0..).collect();
+        let scenario = Scenario { id, events, questions: Vec::new(), notes: Vec::new() };
         Some(Self { scenario, positions, end })
+    }
+
+    pub fn note(&mut self, note: String) {
+        self.scenario.notes.push(note);
     }
 
     /// The date of the last session.
@@ -115,8 +129,20 @@ impl History {
         as_of: Instant,
         gold: impl Into<Gold>,
     ) {
+        self.ask_at(id, family, text, (as_of, as_of.max(self.end)), gold);
+    }
+
+    /// Adds a question that sees only the turns up to `known_at`.
+    pub fn ask_at(
+        &mut self,
+        id: String,
+        family: &str,
+        text: String,
+        (as_of, known_at): (Instant, Instant),
+        gold: impl Into<Gold>,
+    ) {
         let query = SourceQuery {
-            known_at: as_of.max(self.end),
+            known_at,
             as_of,
             audience: Audience::User,
             policy: Policy::Active,
@@ -138,7 +164,16 @@ impl History {
 pub(crate) struct Date(pub Instant);
 
 impl Date {
-    fn parse(text: &str) -> Option<Instant> {
+    pub fn read<E: Error>(text: &str) -> Result<Instant, E> {
+        Self::parse(text).ok_or_else(|| {
+            E::custom(format!(
+                "{text:?} is not a date; spell it as the official file does, or like \
+                 2024-02-29T09:30"
+            ))
+        })
+    }
+
+    pub fn parse(text: &str) -> Option<Instant> {
         let text = text.trim();
         let in_words =
             NaiveDateTime::parse_from_str(text, "%I:%M %p on %d %B, %Y").ok().or_else(|| {
@@ -161,13 +196,7 @@ impl Date {
 
 impl<'de> Deserialize<'de> for Date {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Text(text) = Text::deserialize(deserializer)?;
-        Self::parse(&text).map(Self).ok_or_else(|| {
-            Error::custom(format!(
-                "{text:?} is not a date; spell it as the official file does, or like \
-                 2024-02-29T09:30"
-            ))
-        })
+        Self::read(&Text::deserialize(deserializer)?.0).map(Self)
     }
 }
 

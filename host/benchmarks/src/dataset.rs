@@ -3,9 +3,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::custom::QuestionFile;
 use crate::input::folder::{data_files, name_of};
 use crate::input::{self, Record};
-use crate::{Benchmark, Scenario, Source, detect};
+use crate::{Benchmark, Scenario, Source, custom, detect};
+
+const MAX_SCENARIO_NOTES: usize = 5;
 
 pub type Scenarios = Box<dyn Iterator<Item = Result<Scenario>> + Send>;
 
@@ -16,6 +19,8 @@ pub struct Dataset {
     pub name: String,
     /// None for data that is built in or generated on the spot.
     pub path: Option<PathBuf>,
+    /// The user's own questions, where `path` has only chats.
+    pub questions: Option<QuestionFile>,
     /// What a reader of the scores should know about this data.
     pub notes: Vec<String>,
     /// The official judge's prompt, where it comes with the data.
@@ -33,6 +38,7 @@ impl Dataset {
             benchmark,
             name: name.into(),
             path: None,
+            questions: None,
             notes: Vec::new(),
             judge_prompt: None,
             read: Arc::new(read),
@@ -50,7 +56,7 @@ impl Dataset {
             Source::Folder(folder) => data_files(folder)?,
         };
         let of_file = move |file: PathBuf| -> Scenarios {
-            match input::records(&file) {
+            match input::rows(&file, &detect::KNOWN_HEADER) {
                 Ok(records) => Box::new(records.map(move |record| import(&record?))),
                 Err(error) => Box::new(std::iter::once(Err(error))),
             }
@@ -63,6 +69,23 @@ impl Dataset {
     /// on comes up among its scenarios.
     pub fn open(path: &Path) -> Result<Self> {
         Ok(Self { path: Some(path.to_owned()), ..detect::open(path)? })
+    }
+
+    /// Its own notes, and then those of its first scenarios that have any.
+    pub fn notes_with(&self, mut of_scenarios: Vec<String>) -> Vec<String> {
+        let others = of_scenarios.len().saturating_sub(MAX_SCENARIO_NOTES);
+        of_scenarios.truncate(MAX_SCENARIO_NOTES);
+        let rest = format!("There are {others} more such notes; `dataset validate` lists them.");
+        [self.notes.clone(), of_scenarios, Vec::from_iter((others > 0).then_some(rest))].concat()
+    }
+
+    /// With a file of questions, or an order of dates, `path` has the user's own chats.
+    pub fn open_with(path: &Path, questions: &QuestionFile) -> Result<Self> {
+        if *questions == QuestionFile::default() {
+            Self::open(path)
+        } else {
+            custom::open(path, questions)
+        }
     }
 
     /// Starts again from the first scenario.

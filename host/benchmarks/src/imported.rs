@@ -1,36 +1,51 @@
-//! Predictions that were made elsewhere.
+//! Predictions that were made elsewhere, in whatever layout their harness wrote.
+//!
+//! Reading takes four steps, each in a module: find the [`entries`], match each to a query, choose
+//! the [`fields`] that hold the prediction, and turn the [`citations`] into the dataset's ids.
+
+mod citations;
+mod entries;
+mod fields;
+mod matching;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use longarc_timeline::{Extras, Passage, PermittedAction, Prediction, Status};
-use serde::Deserialize;
+use longarc_timeline::{Prediction, Status};
 
-use crate::export::exported_query_id;
-use crate::input::{self, Label, Record, Text};
 use crate::judging::Grade;
-use crate::{Benchmark, Dataset, Delivery, Question, Scenario, Score, Track};
+use crate::query_index::QueryIndex;
+use crate::{Cutoffs, Dataset, Score, retrieval};
+use entries::{Entry, OwnVerdict};
+use fields::Choice;
+pub use fields::FieldNames;
 
-/// A file in which a benchmark's own harness publishes results.
-pub(crate) struct ResultsFormat {
-    /// The key that tells such a file, and holds its predictions.
-    pub key: &'static str,
-    pub read: fn(&Record) -> Result<Vec<Located>>,
+const OWN_VERDICTS: &str =
+    "Judged accuracy recounts the file's own verdicts. No judge has checked them here.";
+
+/// Files of predictions, and how to read them.
+pub struct PredictionFiles<'a> {
+    pub paths: &'a [PathBuf],
+    pub fields: &'a FieldNames,
+    /// A reader will answer, so a line needs only what was recalled.
+    pub for_reader: bool,
+    pub cutoffs: &'a Cutoffs,
 }
 
-/// A prediction, after the JSON path and the value of its id.
-pub(crate) type Located = (String, Text, ImportedPrediction);
-
-/// A file of predictions, checked against a dataset.
-#[derive(Debug)]
+/// Files of predictions, checked against a dataset.
 pub struct ImportedPredictions {
+    index: QueryIndex,
     by_query: HashMap<String, ImportedPrediction>,
-    /// Whether the file says what a judge made of its answers.
+    /// Whether the files say what a judge made of their answers.
     pub has_verdicts: bool,
-    /// Whether the file says anywhere what was retrieved.
-    has_citations: bool,
-    /// The metrics that the file gives no ground for.
+    /// How the files were understood, where that is not plain.
+    pub notes: Vec<String>,
+    /// The cited ids that name nothing in their scenario, in the dataset's order.
+    pub stray_citations: Vec<String>,
+    /// The metrics that the files give no ground for.
     groundless: HashSet<String>,
 }
 
@@ -40,133 +55,66 @@ pub struct ImportedPrediction {
     pub status: Status,
     pub prediction: Prediction,
     pub error: Option<String>,
-    pub(crate) verdict: Option<OwnVerdict>,
-    /// The line on which its record starts.
-    pub(crate) line: usize,
-}
-
-/// A line of our own `predictions.jsonl`.
-#[derive(Deserialize)]
-struct Line {
-    query_id: Text,
-    answer: Option<Text>,
-    status: Option<Label<Status>>,
-    action_taken: Option<Label<PermittedAction>>,
-    abstained: Option<bool>,
-    cited_event_ids: Option<Vec<Text>>,
-    context: Option<Vec<Recalled>>,
-    extras: Option<Extras>,
-    error: Option<Text>,
-}
-
-/// A line with none but these keys tells what was retrieved, and needs no answer.
-const RETRIEVAL_KEYS: [&str; 4] = ["scenario_id", "query_id", "cited_event_ids", "context"];
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a string, or an object with `text` and perhaps `event_ids`")]
-enum Recalled {
-    Text(String),
-    Passage { text: Option<String>, event_ids: Option<Vec<String>> },
-}
-
-impl From<Recalled> for Passage {
-    fn from(recalled: Recalled) -> Self {
-        match recalled {
-            Recalled::Text(text) => Self { text, event_ids: Vec::new() },
-            Recalled::Passage { text, event_ids } => {
-                Self { text: text.unwrap_or_default(), event_ids: event_ids.unwrap_or_default() }
-            }
-        }
-    }
-}
-
-/// A line in LongMemEval's format.
-#[derive(Deserialize)]
-struct Hypothesis {
-    question_id: Text,
-    #[serde(deserialize_with = "Option::deserialize")]
-    hypothesis: Option<Text>,
-}
-
-/// What the file says that a judge made of an answer.
-#[derive(Debug, Deserialize)]
-pub(crate) struct OwnVerdict {
-    pass: bool,
-    reason: Option<Text>,
+    verdict: Option<OwnVerdict>,
+    /// It names its query as [`crate::export`] does, and must name its events so too.
+    is_exported: bool,
 }
 
 impl ImportedPredictions {
-    /// Refuses an id that `dataset` lacks or that the file repeats. A line that names its query as
-    /// [`crate::export`] does must name its events so too.
-    pub fn read(path: &Path, dataset: &Dataset, for_reader: bool) -> Result<Self> {
-        let records = input::records(path)?.sharing_one_limit();
-        let mut ids = Vec::new();
-        for scenario in dataset.scenarios()? {
-            ids.extend(scenario?.questions.into_iter().map(|question| question.id));
-        }
-        let known: HashSet<&String> = ids.iter().collect();
-        let exported: HashMap<_, _> = ids.iter().map(|id| (exported_query_id(id), id)).collect();
+    /// Refuses a record that matches no query, or one that is already answered.
+    pub fn read(files: &PredictionFiles, dataset: &Dataset) -> Result<Self> {
+        let index = QueryIndex::of(dataset)?;
+        let entries = entries::find(files, &index, dataset.benchmark)?;
+        let (queries, matching_note) = matching::match_all(&entries, &index, &dataset.name)?;
+        let matched: Vec<_> = entries.iter().zip(queries.iter().map(|&it| &index[it])).collect();
+        let choice = Choice::make(&matched, files.fields)?;
+        let has_verdicts = check_verdicts(&entries)?;
 
-        let mut with_fresh_ids = HashSet::new();
-        let mut by_query = HashMap::<String, ImportedPrediction>::new();
-        for record in records {
-            let record = record?;
-            for (place, Text(mut id), entry) in entries(&record, dataset.benchmark, for_reader)? {
-                if let Some(&own) = exported.get(&id).filter(|_| !known.contains(&id)) {
-                    id.clone_from(own);
-                    with_fresh_ids.insert(own);
-                }
-                let problem = if !known.contains(&id) {
-                    let example = ids.first().map_or("", String::as_str);
-                    format!("{} has no query {id:?}; its ids look like {example:?}", dataset.name)
-                } else if let Some(earlier) = by_query.get(&id) {
-                    let line = earlier.line;
-                    format!("{id:?} was already answered (from line {line}); keep one answer")
-                } else {
-                    by_query.insert(id, ImportedPrediction { line: record.line(), ..entry });
-                    continue;
-                };
-                return Err(record.error_at(&place, problem));
+        let mut by_query = HashMap::new();
+        for (entry, query) in entries.into_iter().zip(queries) {
+            let id = &index[query].id;
+            if let Some(prediction) = choice.prediction(entry, id, files.for_reader)? {
+                by_query.insert(id.clone(), prediction);
             }
         }
-        if !with_fresh_ids.is_empty() {
-            restore_ids(&mut by_query, &with_fresh_ids, dataset)?;
+        let mut cited = citations::resolve(&mut by_query, dataset)?;
+        let mut notes: Vec<_> = choice.answer_note().into_iter().chain(matching_note).collect();
+        if choice.guessed_citations() && cited.turns + cited.sessions == 0 {
+            // They are the system's own ids, such as those of its memories.
+            by_query.values_mut().for_each(|it| it.prediction.cited_event_ids.clear());
+            cited.strays.clear();
         }
         let has_citations = by_query.values().any(|it| it.prediction.event_ids().next().is_some());
-        let of_retrieval = (dataset.benchmark.info().retrieval_metrics)().into_iter();
-        Ok(Self {
-            has_verdicts: by_query.values().any(|entry| entry.verdict.is_some()),
-            has_citations,
-            groundless: of_retrieval.map(|(key, _)| key).filter(|_| !has_citations).collect(),
-            by_query,
-        })
+        notes.extend(choice.citations_note(has_citations));
+        let cites_only_sessions = cited.turns == 0 && cited.sessions > 0;
+        if cites_only_sessions {
+            notes.push("The file ranks whole sessions, so there are no figures by turn.".into());
+        }
+        notes.extend(has_verdicts.then(|| OWN_VERDICTS.into()));
+
+        let of_retrieval = dataset.benchmark.retrieval_metrics(files.cutoffs).into_iter();
+        let groundless = (of_retrieval.map(|metric| metric.key))
+            .filter(|key| !has_citations || cites_only_sessions && retrieval::counts_turns(key))
+            .collect();
+        let stray_citations = cited.strays;
+        Ok(Self { index, by_query, has_verdicts, notes, stray_citations, groundless })
     }
 
     /// Whether a reader would have anything to read.
     pub fn has_recalled(&self) -> bool {
-        let mut passages = self.by_query.values().flat_map(|entry| &entry.prediction.context);
-        self.has_citations || passages.any(|passage| !passage.text.is_empty())
+        self.by_query.values().any(|ImportedPrediction { prediction, .. }| {
+            prediction.event_ids().next().is_some()
+                || prediction.context.iter().any(|passage| !passage.text.is_empty())
+        })
     }
 
     pub fn get(&self, query_id: &str) -> Option<&ImportedPrediction> {
         self.by_query.get(query_id)
     }
 
-    /// The cited ids that name no event of their scenario, in the dataset's order.
-    pub fn stray_citations(&self, dataset: &Dataset) -> Result<Vec<&str>> {
-        let mut strays = Vec::new();
-        if self.has_citations {
-            for scenario in dataset.scenarios()? {
-                let Scenario { events, questions, .. } = scenario?;
-                let known: HashSet<_> =
-                    events.iter().map(|event| event.event_id.as_str()).collect();
-                for entry in questions.iter().filter_map(|question| self.by_query.get(&question.id))
-                {
-                    strays.extend(entry.prediction.event_ids().filter(|id| !known.contains(id)));
-                }
-            }
-        }
-        Ok(strays)
+    /// The scenario, the family and the id of each of the dataset's queries.
+    pub fn all_queries(&self) -> impl Iterator<Item = [&String; 3]> {
+        self.index.queries().iter().map(|query| [&query.scenario_id, &query.family, &query.id])
     }
 
     /// Adds the file's own verdict, and drops retrieval figures that it gives no ground for.
@@ -186,76 +134,13 @@ impl ImportedPredictions {
     }
 }
 
-fn restore_ids(
-    by_query: &mut HashMap<String, ImportedPrediction>,
-    with_fresh_ids: &HashSet<&String>,
-    dataset: &Dataset,
-) -> Result<()> {
-    for scenario in dataset.scenarios()? {
-        let scenario = scenario?;
-        let delivery = Delivery::new(&scenario, dataset.benchmark, Track::Text, false);
-        for Question { id, query, .. } in &scenario.questions {
-            if let Some(entry) = by_query.get_mut(id).filter(|_| with_fresh_ids.contains(id)) {
-                delivery.restore_ids(&mut entry.prediction, &delivery.query(query));
-            }
+/// Whether there are any. An answer without one would count as wrong in silence.
+fn check_verdicts(entries: &[Entry]) -> Result<bool> {
+    let is_judged = entries.iter().any(|entry| entry.verdict.is_some());
+    match entries.iter().find(|it| is_judged && it.verdict.is_none() && it.error.is_none()) {
+        Some(entry) => {
+            Err(entry.place.error("", "it has no `judge`, unlike others; judge all or none"))
         }
-    }
-    Ok(())
-}
-
-fn entries(record: &Record, benchmark: Benchmark, for_reader: bool) -> Result<Vec<Located>> {
-    let keys = record.keys()?;
-    let has = |wanted: &str| keys.iter().any(|key| key == wanted);
-    if has("query_id") {
-        let line: Line = record.parse()?;
-        let is_retrieval = (has("context") || has("cited_event_ids"))
-            && (for_reader || keys.iter().all(|key| RETRIEVAL_KEYS.contains(&key.as_str())));
-        // It most likely has the answer under another name.
-        if !has("answer") && !is_retrieval {
-            return Err(record.error("missing field `answer`"));
-        }
-        let cited = line.cited_event_ids.unwrap_or_default();
-        let prediction = Prediction {
-            answer: line.answer.map(|answer| answer.0),
-            action_taken: line.action_taken.unwrap_or_default().0,
-            abstained: line.abstained.unwrap_or_default(),
-            cited_event_ids: cited.into_iter().map(|id| id.0).collect(),
-            context: line.context.into_iter().flatten().map(Passage::from).collect(),
-            extras: line.extras.unwrap_or_default(),
-        };
-        let (status, error) = (line.status.unwrap_or_default().0, line.error.map(|error| error.0));
-        let prediction = if status == Status::Ok { prediction } else { Prediction::default() };
-        let entry =
-            ImportedPrediction { status, prediction, error, ..ImportedPrediction::default() };
-        Ok(vec![("query_id".into(), line.query_id, entry)])
-    } else if has("question_id") {
-        let Hypothesis { question_id, hypothesis } = record.parse()?;
-        Ok(vec![("question_id".into(), question_id, ImportedPrediction::saying(hypothesis))])
-    } else if let Some(format) = benchmark.info().results_format.as_ref().filter(|it| has(it.key)) {
-        (format.read)(record)
-    } else if let Some((other, _)) = results_formats().find(|(_, format)| has(format.key)) {
-        let title = benchmark.title();
-        Err(record.error(format!("these look like {other} results, but the data is {title}")))
-    } else {
-        let files = results_formats().map(|(title, ResultsFormat { key, .. })| {
-            format!(", or it must be among the `{key}` of a {title} results file")
-        });
-        Err(record.error(format!(
-            "a prediction needs `query_id` and `answer`, or LongMemEval's `question_id` and \
-             `hypothesis`{}",
-            files.collect::<String>()
-        )))
-    }
-}
-
-/// Each with the title of its benchmark.
-fn results_formats() -> impl Iterator<Item = (&'static str, &'static ResultsFormat)> {
-    Benchmark::ALL.iter().filter_map(|it| Some((it.title(), it.info().results_format.as_ref()?)))
-}
-
-impl ImportedPrediction {
-    pub(crate) fn saying(answer: Option<Text>) -> Self {
-        let prediction = Prediction { answer: answer.map(|text| text.0), ..Prediction::default() };
-        Self { prediction, ..Self::default() }
+        None => Ok(is_judged),
     }
 }

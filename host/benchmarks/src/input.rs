@@ -1,16 +1,27 @@
-//! Reads JSON records from files as people save them.
+//! Reads records from files as people save them.
 //!
-//! A file holds objects: one, an array of them, or one after another as in JSON Lines. It may be
-//! gzipped, in UTF-8 or UTF-16, and have a byte-order mark. [`Records`] cuts it into [`Record`]s,
+//! A JSON file holds objects: one, an array of them, or one after another as in JSON Lines. It may
+//! be gzipped, in UTF-8 or UTF-16, and have a byte-order mark. [`Records`] cuts it into [`Record`]s,
 //! one in memory at a time, and each record knows where it stands, so that errors can say so.
+//!
+//! The rows of a Parquet file, a CSV file or a workbook become JSON records too, so an importer
+//! need not know which of these it reads.
 
+pub(crate) mod archive;
 mod decode;
+mod delimited;
 mod fields;
 pub(crate) mod folder;
+mod hub_rows;
+mod node;
+mod parquet;
+pub(crate) mod python;
 mod record;
 mod records;
+mod table;
 #[cfg(test)]
 mod tests;
+mod workbook;
 
 use std::io::Read;
 use std::path::Path;
@@ -19,8 +30,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
 pub use fields::{Entries, Label, Text};
+pub(crate) use node::{Kind, Members, Node, bare_name};
 pub use record::Record;
 pub use records::Records;
+pub(crate) use table::Header;
 
 /// The size of one record as UTF-8, after decompression, with the blank space before it.
 pub const MAX_RECORD_BYTES: usize = 1 << 30;
@@ -29,7 +42,44 @@ pub const MAX_NESTING: usize = 64;
 /// The size of a plain text file, such as a prompt.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
-/// The records of a file. A file without any is an error, which the iterator yields.
+pub(crate) type Rows = Box<dyn Iterator<Item = Result<Record>> + Send>;
+
+/// A file's format, by the ending of its name. Any other ending is JSON.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Json,
+    Parquet,
+    Delimited,
+    Workbook,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        let name = folder::name_of(path).to_lowercase();
+        match name.trim_end_matches(".gz").rsplit_once('.').map(|(_, ending)| ending) {
+            Some("parquet") => Self::Parquet,
+            Some("csv" | "tsv" | "tab") => Self::Delimited,
+            // Excel saves its "Unicode text" so, and other programs their JSON.
+            Some("txt") if first_record(path).is_err() => Self::Delimited,
+            Some("xlsx" | "xlsm" | "xls" | "ods") => Self::Workbook,
+            _ => Self::Json,
+        }
+    }
+}
+
+/// The records of a file in any [`Format`]. A file without any is an error.
+pub(crate) fn rows(path: &Path, header: &Header) -> Result<Rows> {
+    let table = match Format::of(path) {
+        Format::Json => return Ok(Box::new(records(path)?.flat_map(hub_rows::unwrap))),
+        Format::Parquet => return parquet::rows(path),
+        Format::Delimited => delimited::records(path, header)?,
+        Format::Workbook => workbook::records(path, header)?,
+    };
+    ensure!(!table.is_empty(), "{} has no rows below its header; add some", path.display());
+    Ok(Box::new(table.into_iter().map(Ok)))
+}
+
+/// The records of a JSON file. A file without any is an error, which the iterator yields.
 pub fn records(path: &Path) -> Result<Records> {
     Ok(Records::new(&path.display().to_string(), decode::open(path)?))
 }
@@ -61,14 +111,15 @@ pub fn read_all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
 
 /// A plain text file, with `\n` for its line ends.
 pub fn read_text(path: &Path) -> Result<String> {
+    read_text_within(path, MAX_TEXT_BYTES, "MAX_TEXT_BYTES")
+}
+
+fn read_text_within(path: &Path, limit: usize, limit_name: &str) -> Result<String> {
     let name = path.display();
     let mut bytes = Vec::new();
-    (decode::open(path)?.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
+    (decode::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| anyhow!("{name}: {}", decode::explain(&error)))?;
-    ensure!(
-        bytes.len() <= MAX_TEXT_BYTES,
-        "{name} is longer than {MAX_TEXT_BYTES} bytes (MAX_TEXT_BYTES); shorten it"
-    );
+    ensure!(bytes.len() <= limit, "{name} is longer than {limit} bytes ({limit_name}); shorten it");
     match String::from_utf8(bytes) {
         Ok(text) => Ok(text.replace("\r\n", "\n")),
         Err(error) => {

@@ -14,7 +14,7 @@ use crate::{Column, ColumnKind, Gold, Score};
 pub(crate) use check::Scale;
 pub use check::{Check, Verdict};
 pub(crate) use template::{Fields, Templates};
-pub(crate) use whole_answer::{UNANSWERABLE, WholeAnswerPrompt};
+pub(crate) use whole_answer::{SAME_FACTS, UNANSWERABLE, WholeAnswerPrompt};
 
 pub const JUDGED: Column = Column::new("judge_accuracy", "judged\naccuracy", ColumnKind::Judged);
 /// The share of checks on which all judges of a panel gave the same marks.
@@ -89,20 +89,21 @@ impl Plan {
         Self { checks: Vec::new(), grade: Box::new(move |_| grade.clone()) }
     }
 
-    /// One check says whether the response is right.
+    /// The response is right if one of the checks says so.
     pub(crate) fn right_or_wrong(
         response: Option<&str>,
-        check: impl FnOnce(&str) -> Result<Check>,
+        checks: impl FnOnce(&str) -> Result<Vec<Check>>,
     ) -> Result<Self> {
         let Some(text) = response.filter(|text| !text.trim().is_empty()) else {
             return Ok(Self::unanswered(response, &[]));
         };
         let grade = |verdicts: &[Verdict]| {
-            let Verdict { marks, reason } = &verdicts[0];
-            let word = if marks[0] == 1.0 { "right" } else { "wrong" };
+            let passed = verdicts.iter().find(|verdict| verdict.marks[0] == 1.0);
+            let Verdict { marks, reason } = passed.unwrap_or(&verdicts[0]);
+            let word = if passed.is_some() { "right" } else { "wrong" };
             let why = if reason.is_empty() { word.into() } else { format!("{word}: {reason}") };
             Grade { score: marks[0], measures: Vec::new(), why: Some(why) }
         };
-        Ok(Self { checks: vec![check(text)?], grade: Box::new(grade) })
+        Ok(Self { checks: checks(text)?, grade: Box::new(grade) })
     }
 }

@@ -1,62 +1,127 @@
-//! How much of the evidence an adapter cites among its first K turns or sessions.
+//! How much of the evidence an adapter cites among its first turns, sessions or tokens.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use longarc_models::prompt::estimate_tokens;
 use longarc_timeline::{Prediction, Role};
+use serde::{Deserialize, Serialize};
 
-use crate::{Better, Column, Score, SourceEvent};
+use crate::{Column, ColumnKind, Metric, Score, SourceEvent};
 
 /// The host fixes K, or citing the whole history would be a perfect score.
-const CUTOFFS: [usize; 3] = [1, 5, 10];
+const RANKS: [usize; 3] = [1, 5, 10];
+const TOKEN_BUDGETS: [usize; 2] = [1000, 4000];
 const BY_TURN: &str = "evidence";
 const BY_SESSION: &str = "session";
+/// The share of answers that are more than a quotation of what was retrieved.
+pub(crate) const OWN_ANSWERS: &str = "own_answer_rate";
 
-pub(crate) const SHARE: Column = Column::quality("evidence_recall_at_10", "evidence\nshare@10");
-pub(crate) const ANY: Column = Column::quality("evidence_any_at_10", "evidence\nany@10");
-pub(crate) const ALL: Column = Column::quality("evidence_all_at_10", "evidence\nall@10");
-pub(crate) const SHARE_AT_1: Column = Column::quality("evidence_recall_at_1", "evidence share@1");
-pub(crate) const SHARE_AT_5: Column = Column::quality("evidence_recall_at_5", "evidence share@5");
-pub(crate) const FIRST_SESSION: Column =
-    Column::quality("session_recall_at_1", "evidence sessions, share@1");
-pub(crate) const SESSION_SHARE: Column =
-    Column::quality("session_recall_at_5", "evidence sessions, share@5");
-pub(crate) const SESSION_ANY: Column =
-    Column::quality("session_any_at_5", "evidence sessions, any@5");
-pub(crate) const SESSION_ALL: Column =
-    Column::quality("session_all_at_5", "evidence sessions, all@5");
+pub(crate) const RECALL: Column = Column::quality("evidence_recall_at_10", "recall@10");
+pub(crate) const ANY: Column = Column::quality("evidence_any_at_10", "any@10");
+pub(crate) const ALL: Column = Column::quality("evidence_all_at_10", "all@10");
+pub(crate) const RECALL_AT_1: Column = Column::quality("evidence_recall_at_1", "recall@1");
+pub(crate) const RECALL_AT_5: Column = Column::quality("evidence_recall_at_5", "recall@5");
+pub(crate) const FIRST_SESSION: Column = Column::quality("session_recall_at_1", "session recall@1");
+pub(crate) const SESSION_RECALL: Column =
+    Column::quality("session_recall_at_5", "session recall@5");
+pub(crate) const SESSION_ANY: Column = Column::quality("session_any_at_5", "session any@5");
+pub(crate) const SESSION_ALL: Column = Column::quality("session_all_at_5", "session all@5");
 pub(crate) const WHOLE_BY_TURN: Column =
-    Column::fault("evidence_whole_history_at_10", "questions where 10 turns are the whole history");
+    Column::fault("evidence_whole_history_at_10", "10 turns are the whole history");
 pub(crate) const WHOLE_BY_SESSION: Column =
-    Column::fault("session_whole_history_at_5", "questions where 5 sessions are the whole history");
+    Column::fault("session_whole_history_at_5", "5 sessions are the whole history");
 
-/// A measure's name, which way it is better, and its value for some hits at K.
-type Measure = (&'static str, Better, fn(&Hits, usize) -> f64);
+/// A measure's name, and its value for some hits at K.
+type Measure = (&'static str, fn(&Hits, usize) -> f64);
 
 const MEASURES: [Measure; 3] = [
-    ("recall", Better::Higher, |hits, k| hits.within(k).len() as f64 / hits.wanted as f64),
-    ("any", Better::Higher, |hits, k| hits.any(k).into()),
-    ("all", Better::Higher, |hits, k| hits.all(k).into()),
+    ("recall", Hits::recall),
+    ("any", |hits, k| hits.any(k).into()),
+    ("all", |hits, k| hits.all(k).into()),
 ];
 /// Whether K covers all that there is to choose from.
 const WHOLE_HISTORY: &str = "whole_history";
 
+/// Where a run cuts a ranking off, beside the places at which every run does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cutoffs {
+    pub ranks: Vec<usize>,
+    pub tokens: Vec<usize>,
+}
+
+impl Cutoffs {
+    pub fn is_empty(&self) -> bool {
+        self.ranks.is_empty() && self.tokens.is_empty()
+    }
+
+    pub(crate) fn ranks_beside(&self, usual: &[usize]) -> Vec<usize> {
+        sorted_union(usual, &self.ranks)
+    }
+
+    fn token_budgets(&self) -> Vec<usize> {
+        sorted_union(&TOKEN_BUDGETS, &self.tokens)
+    }
+
+    /// The figures that tables show for them.
+    pub(crate) fn shown_keys(&self) -> Vec<String> {
+        let at = |unit| self.ranks.iter().map(move |&k| key(unit, "recall", k));
+        let within = self.token_budgets().into_iter().map(key_within);
+        at(BY_TURN).chain(at(BY_SESSION)).chain(within).collect()
+    }
+}
+
+fn sorted_union(some: &[usize], others: &[usize]) -> Vec<usize> {
+    let mut all = [some, others].concat();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+fn key(unit: &str, measure: &str, k: usize) -> String {
+    format!("{unit}_{measure}_at_{k}")
+}
+
+fn key_within(tokens: usize) -> String {
+    format!("{BY_TURN}_recall_within_{tokens}_tokens")
+}
+
+/// Whether a metric counts turns one by one, so that a ranking of sessions gives no ground for it.
+pub(crate) fn counts_turns(key: &str) -> bool {
+    key.contains("_turn_") || key.starts_with(BY_TURN) && key.contains("_at_")
+}
+
 /// The metrics that [`Ranking::measure`] records.
-pub(crate) fn metrics() -> Vec<(String, Better)> {
-    let measures = MEASURES.map(|(name, better, _)| (name, better));
-    let mut metrics = Vec::new();
-    for (name, better) in measures.into_iter().chain([(WHOLE_HISTORY, Better::Lower)]) {
-        for unit in [BY_TURN, BY_SESSION] {
-            metrics.extend(CUTOFFS.map(|k| (format!("{unit}_{name}_at_{k}"), better)));
+pub(crate) fn metrics(cutoffs: &Cutoffs) -> Vec<Metric> {
+    let quality = |key, heading| Metric { key, heading, kind: ColumnKind::Quality };
+    let mut metrics = vec![quality(OWN_ANSWERS.into(), "answers in its own words".into())];
+    for k in cutoffs.ranks_beside(&RANKS) {
+        for (unit, prefix, noun) in [(BY_TURN, "", "turns"), (BY_SESSION, "session ", "sessions")] {
+            let measured = |(name, _)| quality(key(unit, name, k), format!("{prefix}{name}@{k}"));
+            metrics.extend(MEASURES.map(measured));
+            let heading = format!("{k} {noun} are the whole history");
+            metrics.push(Metric {
+                key: key(unit, WHOLE_HISTORY, k),
+                heading,
+                kind: ColumnKind::Fault,
+            });
         }
     }
+    let within = |tokens| quality(key_within(tokens), format!("recall within {tokens} tokens"));
+    metrics.extend(cutoffs.token_budgets().into_iter().map(within));
     metrics
+}
+
+/// For a suite that has no evidence to rank.
+pub(crate) fn no_metrics(_: &Cutoffs) -> Vec<Metric> {
+    Vec::new()
 }
 
 /// A scenario's turns and sessions.
 pub(crate) struct Corpus<'a> {
     events: HashMap<&'a str, &'a SourceEvent>,
     sessions: usize,
+    pub cutoffs: &'a Cutoffs,
 }
 
 /// An id that names no event still takes up a rank, among sessions too.
@@ -71,26 +136,33 @@ pub(crate) struct Ranking<'a> {
     pub corpus: &'a Corpus<'a>,
     pub turns: Vec<&'a str>,
     pub sessions: Vec<Place<'a>>,
+    prediction: Option<&'a Prediction>,
 }
 
 impl<'a> Corpus<'a> {
-    pub fn new(events: &'a [SourceEvent]) -> Self {
+    pub fn new(events: &'a [SourceEvent], cutoffs: &'a Cutoffs) -> Self {
         Self {
             events: events.iter().map(|event| (event.event_id.as_str(), event)).collect(),
             sessions: events.chunk_by(|a, b| a.session == b.session).count(),
+            cutoffs,
         }
     }
 
     pub fn ranking<'b>(&'b self, prediction: Option<&'b Prediction>) -> Ranking<'b> {
         let turns = distinct(prediction.into_iter().flat_map(Prediction::event_ids));
-        Ranking { corpus: self, sessions: self.sessions_of(&turns), turns }
+        Ranking { corpus: self, sessions: self.sessions_of(&turns), turns, prediction }
     }
 
     pub fn sessions_of<'id>(&self, ids: &[&'id str]) -> Vec<Place<'id>> {
-        distinct(ids.iter().map(|&id| match self.events.get(id) {
-            Some(event) => Place::Session(event.session),
-            None => Place::Nowhere(id),
-        }))
+        distinct(ids.iter().map(|id| self.session_of(id)))
+    }
+
+    pub fn session_of<'id>(&self, id: &'id str) -> Place<'id> {
+        self.events.get(id).map_or(Place::Nowhere(id), |event| Place::Session(event.session))
+    }
+
+    fn text_of(&self, id: &str) -> &str {
+        self.events.get(id).map_or("", |event| &event.text)
     }
 
     pub fn role_of(&self, id: &str) -> Option<Role> {
@@ -106,8 +178,33 @@ impl Ranking<'_> {
     }
 
     pub fn measure_with_sessions(&self, score: &mut Score, evidence: &[&str], sessions: &[Place]) {
-        Hits::new(&self.turns, evidence).record(score, BY_TURN, self.corpus.events.len());
-        Hits::new(&self.sessions, sessions).record(score, BY_SESSION, self.corpus.sessions);
+        let Corpus { events, cutoffs, .. } = self.corpus;
+        let (by_turn, ranks) = (Hits::new(&self.turns, evidence), cutoffs.ranks_beside(&RANKS));
+        by_turn.record(score, BY_TURN, &ranks, events.len());
+        Hits::new(&self.sessions, sessions).record(score, BY_SESSION, &ranks, self.corpus.sessions);
+        for budget in cutoffs.token_budgets().into_iter().filter(|_| by_turn.wanted > 0) {
+            score.measure(key_within(budget), by_turn.recall(self.turns_within(budget)));
+        }
+        score.measure(OWN_ANSWERS, self.has_own_answer());
+    }
+
+    /// A turn costs its text in the dataset. A passage's own text would let a short one claim any
+    /// number of turns.
+    fn turns_within(&self, budget: usize) -> usize {
+        let mut spent = 0;
+        let fits = |id: &&&str| {
+            spent += estimate_tokens(self.corpus.text_of(id));
+            spent <= budget as u64
+        };
+        self.turns.iter().take_while(fits).count()
+    }
+
+    fn has_own_answer(&self) -> bool {
+        let Some(prediction) = self.prediction.filter(|it| !it.abstained) else { return false };
+        let answer = prediction.answer.as_deref().unwrap_or_default().trim();
+        let turns = self.turns.iter().map(|id| self.corpus.text_of(id));
+        let mut recalled = turns.chain(prediction.context.iter().map(|it| it.text.as_str()));
+        !answer.is_empty() && !recalled.any(|text| text.trim() == answer)
     }
 }
 
@@ -144,13 +241,17 @@ impl Hits {
         self.within(k).len() == self.wanted
     }
 
+    fn recall(&self, k: usize) -> f64 {
+        self.within(k).len() as f64 / self.wanted as f64
+    }
+
     /// `candidates` is how many turns or sessions there are to choose from.
-    fn record(&self, score: &mut Score, unit: &str, candidates: usize) {
-        for k in CUTOFFS.into_iter().filter(|_| self.wanted > 0) {
-            for (name, _, value) in MEASURES {
-                score.measure(format!("{unit}_{name}_at_{k}"), value(self, k));
+    fn record(&self, score: &mut Score, unit: &str, ranks: &[usize], candidates: usize) {
+        for &k in ranks.iter().filter(|_| self.wanted > 0) {
+            for (name, value) in MEASURES {
+                score.measure(key(unit, name, k), value(self, k));
             }
-            score.measure(format!("{unit}_{WHOLE_HISTORY}_at_{k}"), candidates <= k);
+            score.measure(key(unit, WHOLE_HISTORY, k), candidates <= k);
         }
     }
 }

@@ -14,6 +14,9 @@ pub struct Scenario {
     /// In delivery order, which never goes back in `known_at`.
     pub events: Vec<SourceEvent>,
     pub questions: Vec<Question>,
+    /// What its importer had to settle, for a reader of the scores.
+    #[serde(skip)]
+    pub notes: Vec<String>,
 }
 
 impl Scenario {

@@ -1,6 +1,7 @@
 //! The list of benchmarks. docs/extending.md says how to add one.
 
 pub mod beam;
+pub mod custom;
 pub mod locomo;
 pub mod longarc;
 pub mod longmemeval;
@@ -18,4 +19,5 @@ list::benchmarks! {
     LongMemEval(longmemeval::LongMemEval, longmemeval::LongMemEvalGold),
     Beam(beam::Beam, beam::BeamGold),
     Touchstone(touchstone::Touchstone, touchstone::TouchstoneGold),
+    Custom(custom::Custom, custom::CustomGold),
 }

@@ -33,7 +33,7 @@ impl Total {
 /// A metric's numerator and denominator. Both add up over queries.
 pub fn ratio_terms(key: &str, total: Total) -> (f64, f64) {
     let n = total.n as f64;
-    if key == ABSTENTION_F1 { (2.0 * total.sum, total.sum + n) } else { (total.sum, n) }
+    if key.starts_with(ABSTENTION_F1) { (2.0 * total.sum, total.sum + n) } else { (total.sum, n) }
 }
 
 pub fn is_macro(key: &str) -> bool {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::judging::Grade;
-use crate::{Benchmark, Dataset, Question, Scenario, Score, Summary, Tally};
+use crate::{Benchmark, Cutoffs, Dataset, Question, Scenario, Score, Summary, Tally};
 
 /// A synthetic file or folder in the `samples/` of any suite.
 pub fn sample(path: &str) -> PathBuf {
@@ -48,7 +48,7 @@ pub fn scores(path: &Path, predict: impl Fn(&Question) -> Option<Prediction>) ->
     let score = |scenario: Scenario| {
         let predictions: Vec<_> = scenario.questions.iter().map(&predict).collect();
         let attempts: Vec<_> = predictions.iter().map(|p| p.as_ref().ok_or("trap")).collect();
-        dataset.benchmark.suite().score(&scenario, &attempts).unwrap()
+        dataset.benchmark.suite().score(&scenario, &attempts, &Cutoffs::default()).unwrap()
     };
     scenarios.flat_map(score).collect()
 }
@@ -87,4 +87,5 @@ pub fn assert_close(found: f64, expected: &Value, case: &Value) {
 pub fn record_verdict(benchmark: Benchmark, score: &mut Score, verdict: f64) {
     let grade = Grade { score: verdict, measures: Vec::new(), why: None };
     benchmark.suite().judge(None).unwrap().record(score, grade).unwrap();
+    crate::Errata::repeat_measures(benchmark, score);
 }

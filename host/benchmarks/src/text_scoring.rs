@@ -3,7 +3,7 @@
 use anyhow::{Context, Error, Result};
 
 use crate::retrieval::{Corpus, Ranking};
-use crate::{Attempt, Gold, Question, Scenario, Score};
+use crate::{Attempt, Cutoffs, Gold, Question, Scenario, Score};
 
 /// What LoCoMo's scorer takes for a refusal. It serves for any benchmark in English.
 pub(crate) const REFUSAL: &str = "Not mentioned in the conversation";
@@ -19,13 +19,14 @@ pub(crate) struct Given<'a> {
 pub(crate) fn score_each<'a, G: 'a>(
     scenario: &'a Scenario,
     attempts: &[Attempt<'_>],
+    cutoffs: &Cutoffs,
     measure: impl Fn(&mut Score, &G, Given),
 ) -> Result<Vec<Score>>
 where
     &'a G: TryFrom<&'a Gold, Error = Error>,
 {
     assert_eq!(attempts.len(), scenario.questions.len(), "every question needs an attempt");
-    let corpus = Corpus::new(&scenario.events);
+    let corpus = Corpus::new(&scenario.events, cutoffs);
     let score = |(question, attempt): (&'a Question, &Attempt)| {
         let mut score = Score { why: "not judged".into(), ..Score::blank(scenario, question) };
         let reference = question.gold.reference().context("its gold is not text")?;

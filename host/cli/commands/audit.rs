@@ -33,7 +33,7 @@ impl Args {
     pub fn execute(self) -> Result<Exit> {
         let adapter = adapter_argument::resolve(&self.adapter)?;
         let (models, _, endpoints) = self.models.resolve(AUDIT_BENCHMARK, None)?;
-        let settings = Settings { models, ..self.adapter_flags.settings()? };
+        let settings = Settings { models, ..self.adapter_flags.settings(Settings::default())? };
         let execution = Execution { endpoints, ..self.execution.execution() };
         let audit = longarc_runs::audit(
             &adapter,

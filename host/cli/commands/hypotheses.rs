@@ -25,7 +25,7 @@ impl Args {
         let run = RunFolder::open(&self.run)?;
         let benchmark = run.record.inputs.dataset.benchmark;
         ensure!(
-            benchmark.info().takes_judge,
+            !benchmark.info().has_oracle,
             "{} also scores actions and citations, which a hypothesis cannot hold; use the run's \
              predictions.jsonl",
             benchmark.title()

@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use longarc_benchmarks::{Benchmark, Dataset, Score};
+use longarc_benchmarks::{Benchmark, Score};
 use longarc_models::{Gateway, ModelSettings};
 use longarc_runs::{RunFolder, judging};
 use longarc_scoring::judge::{Calibration, JudgeSettings, Panel, ProbeResult};
@@ -10,6 +10,7 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::commands::Exit;
+use crate::data_flags::QuestionFlags;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::terminal::{self, percent, printable, thousands};
@@ -28,6 +29,8 @@ pub struct Args {
     /// Calibrate on this dataset's questions instead of a run's
     #[arg(long, value_name = "PATH", requires = "calibrate", conflicts_with = "run")]
     data: Option<PathBuf>,
+    #[command(flatten)]
+    questions: QuestionFlags,
     /// Calibrate on at most N questions, spread over the families [default: 200]
     #[arg(long, value_name = "N", requires = "calibrate")]
     limit: Option<NonZeroUsize>,
@@ -52,7 +55,7 @@ impl Args {
                 self.calibrate(dataset.benchmark, dataset.judge_prompt.as_deref(), &questions)?;
             }
             (None, Some(path)) => {
-                let (dataset, mut questions) = (Dataset::open(path)?, Vec::new());
+                let (dataset, mut questions) = (self.questions.open(path)?, Vec::new());
                 for scenario in dataset.scenarios()? {
                     let scenario = scenario?;
                     questions.extend(scenario.questions.iter().map(|q| Score::blank(&scenario, q)));

@@ -2,7 +2,6 @@ mod checks;
 mod destination;
 mod estimate;
 mod repeats;
-mod shard;
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
@@ -10,15 +9,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::Dataset;
-use longarc_benchmarks::locomo::Errata;
-use longarc_benchmarks::longarc::{self, Split};
-use longarc_runs::{Execution, Run, Selection, Settings, Shard, is_resumable};
+use longarc_benchmarks::longarc::Split;
+use longarc_runs::{Execution, Run, Settings, is_resumable};
 
 use crate::commands::Exit;
+use crate::data_flags::{QueryFlags, QuestionFlags, split};
 use crate::model_flags::ModelFlags;
 use crate::native_flags::NativeFlags;
 use crate::progress::Progress;
-use crate::run_flags::{AdapterFlags, ExecutionFlags, one_of};
+use crate::run_flags::{AdapterFlags, ExecutionFlags};
 use crate::terminal::{self, printable};
 use crate::{adapter_argument, interrupt, results};
 use checks::CheckFlags;
@@ -48,6 +47,8 @@ pub struct Args {
     #[command(flatten)]
     data: DataFlags,
     #[command(flatten)]
+    queries: QueryFlags,
+    #[command(flatten)]
     adapter_flags: AdapterFlags,
     #[command(flatten)]
     native: NativeFlags,
@@ -63,36 +64,18 @@ pub struct Args {
 #[command(next_help_heading = "Data")]
 struct DataFlags {
     /// A split of the built-in LongArc data
-    #[arg(long, default_value = "dev", conflicts_with = "data", value_parser = one_of(
-        [Split::Dev, Split::Validation, Split::Test, Split::All].map(|split| (split.name(), split))
-    ))]
+    #[arg(long, default_value = "dev", conflicts_with = "data", value_parser = split())]
     split: Split,
-    /// Any supported dataset instead; its format is detected
+    /// A benchmark's files instead, or your own chats; the format is detected
     #[arg(long, value_name = "PATH")]
     data: Option<PathBuf>,
-    /// Ask only this family's queries
-    #[arg(long, value_name = "NAME")]
-    family: Vec<String>,
-    /// Ask only this scenario's queries
-    #[arg(long, value_name = "ID")]
-    scenario: Vec<String>,
-    /// Ask only this query
-    #[arg(long, value_name = "ID")]
-    query: Vec<String>,
-    /// Ask at most N queries, spread over the families
-    #[arg(long, value_name = "N")]
-    limit: Option<NonZeroUsize>,
-    /// Run every Nth scenario, from the Ith; `auto` takes both from a Slurm job array
-    #[arg(long, value_name = "I/N", value_parser = shard::parse)]
-    shard: Option<Shard>,
-    /// The LoCoMo audit's errors.json, to also score without the faulty questions
-    #[arg(long, value_name = "FILE")]
-    errata: Option<PathBuf>,
+    #[command(flatten)]
+    questions: QuestionFlags,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
-        let is_trial = self.data.limit.is_some() || !self.data.query.is_empty();
+        let is_trial = self.queries.is_trial();
         let native =
             self.native.choose(self.adapter.as_deref(), self.models.key_variables()?, is_trial)?;
         let (is_echoed, is_debugged) =
@@ -101,10 +84,8 @@ impl Args {
             Some(native) => native.adapter,
             None => adapter_argument::resolve(self.adapter.as_deref().context("give an adapter")?)?,
         };
-        let dataset = &match &self.data.data {
-            Some(path) => Dataset::open(path)?,
-            None => longarc::builtin(self.data.split),
-        };
+        let dataset =
+            &self.data.questions.open_or_builtin(self.data.data.as_deref(), self.data.split)?;
         let (settings, mut execution) = self.settings(dataset)?;
         if is_debugged {
             (execution.jobs, execution.timeouts.watchdog) = (NonZeroUsize::MIN, Duration::MAX);
@@ -150,21 +131,12 @@ impl Args {
     }
 
     fn settings(&self, dataset: &Dataset) -> Result<(Settings, Execution)> {
-        let DataFlags { family, scenario, query, limit, shard, errata, .. } = &self.data;
         let (models, judge, endpoints) =
             self.models.resolve(dataset.benchmark, dataset.judge_prompt.as_deref())?;
         let mut settings = Settings {
-            selection: Selection {
-                families: family.clone(),
-                scenarios: scenario.clone(),
-                queries: query.clone(),
-                limit: *limit,
-            },
-            shard: *shard,
             models,
             judge,
-            errata: errata.as_deref().map(|path| Errata::read(path, dataset)).transpose()?,
-            ..self.adapter_flags.settings()?
+            ..self.adapter_flags.settings(self.queries.settings(dataset)?)?
         };
         settings.track = settings.track.on(dataset.benchmark);
         let uses_models = settings.models.grants_model() || settings.models.has_reader();

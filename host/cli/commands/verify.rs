@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_benchmarks::Dataset;
-use longarc_runs::RunFolder;
+use longarc_runs::{MovedData, RunFolder};
 use longarc_runtime::AdapterKind;
 
 use crate::commands::Exit;
@@ -22,6 +21,9 @@ pub struct Args {
     /// The dataset, if it is no longer where the run found it
     #[arg(long, value_name = "PATH")]
     data: Option<PathBuf>,
+    /// Your own questions, if they are no longer where the run found them
+    #[arg(long, value_name = "FILE")]
+    questions: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -34,7 +36,7 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit> {
         let run = RunFolder::open(&self.run)?;
-        let dataset = self.data.as_deref().map(Dataset::open).transpose()?;
+        let moved = MovedData { path: self.data, questions: self.questions };
         let kind = run.record.inputs.adapter.kind;
         ensure!(
             kind == AdapterKind::Process || !self.native.is_asked_for(),
@@ -65,7 +67,7 @@ impl Args {
         let verification = longarc_runs::verify(
             &run,
             adapter,
-            dataset,
+            moved,
             self.execution.execution(),
             &Progress::announcing(format!("Repeating {title}")),
         )?;

@@ -18,7 +18,7 @@ use longarc_scoring::{Difference, Intervals, Method, Sample, paired_difference};
 use serde::Serialize;
 
 use crate::detail::{self, Bounds};
-use crate::{overview, wording};
+use crate::wording;
 pub use tables::{Cell, Section, Table};
 
 const FORMAT: u32 = 1;
@@ -95,7 +95,7 @@ struct Asked {
     prediction: String,
 }
 
-/// `metric` defaults to the benchmark's headline, or if that needs a judge, to the next best.
+/// `metric` defaults to the one that the runs lead with.
 pub fn compare(runs: &[RunFolder], metric: Option<&str>) -> Result<Comparison> {
     ensure!(runs.len() > 1, "there is nothing to compare with; give two runs or more");
     let names = conditions::names(runs);
@@ -109,7 +109,7 @@ pub fn compare(runs: &[RunFolder], metric: Option<&str>) -> Result<Comparison> {
     let mut compared: Vec<_> = (runs.iter().zip(names).zip(&asked))
         .map(|((run, name), asked)| Compared::new(run, name, asked, layout))
         .collect();
-    let metric = choose_metric(metric, layout, &compared)?;
+    let metric = choose_metric(metric, inputs.dataset.benchmark, &compared)?;
     let is_lower_better = tables::lower_is_better(inputs.dataset.benchmark, &metric);
     for (run, after) in compared.iter_mut().zip(&asked).skip(1) {
         run.against_first =
@@ -161,11 +161,11 @@ fn shared_queries(runs: &[RunFolder]) -> Result<Vec<Vec<Asked>>> {
     Ok(all)
 }
 
-fn choose_metric(chosen: Option<&str>, layout: &Layout, runs: &[Compared]) -> Result<String> {
+fn choose_metric(chosen: Option<&str>, benchmark: Benchmark, runs: &[Compared]) -> Result<String> {
     let all_have = |key: &str| runs.iter().all(|run| run.summary.metrics.contains_key(key));
     let Some(chosen) = chosen else {
-        let first = overview::columns(layout, all_have).into_iter().find(|it| all_have(it.key));
-        return first.map(|column| column.key.to_owned()).context(
+        let summaries: Vec<_> = runs.iter().map(|run| &run.summary).collect();
+        return benchmark.leading_metric(&summaries).map(str::to_owned).context(
             "these runs have no figure in common; `judge` each, and compare the folders that it adds",
         );
     };

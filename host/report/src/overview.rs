@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use longarc_benchmarks::{Column, ColumnKind, Layout, SafetyRate, Total};
+use longarc_benchmarks::{
+    Benchmark, Column, ColumnKind, Layout, Metric, SafetyRate, Summary, Total,
+};
 use longarc_models::Usage;
 use longarc_runs::{Isolation, RunRecord, Spent};
 use longarc_runtime::AdapterKind;
@@ -12,7 +14,8 @@ use serde::Serialize;
 
 use crate::wording::{self, ONE_SCENARIO_MARK, compact, percent, thousands};
 
-const NAMED_QUERIES: usize = 10;
+pub(crate) const NAMED_QUERIES: usize = 10;
+const ONLY_RETRIEVES: &str = "This run only retrieves. To have answers scored, add a --reader.";
 
 #[derive(Serialize)]
 pub struct Overview {
@@ -43,7 +46,7 @@ pub struct Row {
 #[derive(Clone, Serialize)]
 pub struct Figure {
     /// With a line break where a narrow column should have one.
-    pub heading: &'static str,
+    pub heading: String,
     pub value: String,
     pub range: Option<String>,
     /// The queries behind it.
@@ -73,7 +76,7 @@ impl Bar {
 impl Figure {
     fn new(
         layout: &Layout,
-        column: &Column,
+        column: &Metric,
         measured: Option<(f64, Total)>,
         interval: Option<Interval>,
     ) -> Self {
@@ -83,7 +86,7 @@ impl Figure {
         let absent = if column.kind == ColumnKind::Judged { "not judged" } else { "-" };
         let (value, total) = measured.unwrap_or_default();
         Self {
-            heading: column.heading,
+            heading: column.heading.clone(),
             value: if measured.is_some() { percent(value) } else { absent.to_owned() },
             range: interval.map(wording::range),
             n: total.n,
@@ -94,47 +97,47 @@ impl Figure {
     }
 }
 
-/// The table's columns that a run has figures for, or that wait for a judge. The first is the
-/// benchmark's headline if the run has it, and else the first that it has.
-pub(crate) fn columns(layout: &Layout, has: impl Fn(&str) -> bool) -> Vec<&'static Column> {
+/// The table's columns that a run has figures for, or that wait for a judge. It leads with the first.
+fn columns(benchmark: Benchmark, summary: &Summary) -> Vec<&'static Column> {
+    let (has, leading) =
+        (|key| summary.metrics.contains_key(key), benchmark.leading_metric(&[summary]));
     let is_shown = |column: &&Column| column.kind == ColumnKind::Judged || has(column.key);
-    let mut columns: Vec<_> = layout.columns.iter().filter(is_shown).collect();
-    columns.sort_by_key(|column| (!has(column.key), column.key != layout.headline));
+    let mut columns: Vec<_> = benchmark.layout().columns.iter().filter(is_shown).collect();
+    columns.sort_by_key(|column| (!has(column.key), Some(column.key) != leading));
     columns
 }
 
 impl Overview {
     pub fn of(record: &RunRecord) -> Self {
         let RunRecord { inputs, summary, intervals, counts, .. } = record;
-        let layout = inputs.dataset.benchmark.layout();
-        let columns = columns(layout, |key| summary.metrics.contains_key(key));
-        let figure = |column: &Column,
+        let benchmark = inputs.dataset.benchmark;
+        let (layout, columns) = (benchmark.layout(), columns(benchmark, summary));
+        let narrow: Vec<_> = columns
+            .iter()
+            .map(|&it| Metric { heading: it.heading.to_owned(), ..it.into() })
+            .collect();
+        let figure = |metric: &Metric,
                       metrics: &BTreeMap<String, f64>,
                       totals: &BTreeMap<String, Total>,
                       intervals: Option<&BTreeMap<String, Interval>>| {
-            let measured = metrics.get(column.key).copied().zip(totals.get(column.key).copied());
-            Figure::new(
-                layout,
-                column,
-                measured,
-                intervals.and_then(|it| it.get(column.key)).copied(),
-            )
+            let key = &metric.key;
+            let measured = metrics.get(key).copied().zip(totals.get(key).copied());
+            Figure::new(layout, metric, measured, intervals.and_then(|it| it.get(key)).copied())
         };
-        let overall = |column: &Column| {
-            figure(column, &summary.metrics, &summary.totals, Some(&intervals.metrics))
+        let overall = |metric: &Metric| {
+            figure(metric, &summary.metrics, &summary.totals, Some(&intervals.metrics))
         };
         let families = summary.families.iter().map(|(name, family)| {
             let of = |it| figure(it, &family.metrics, &family.totals, intervals.families.get(name));
-            Row {
-                name: name.clone(),
-                n: family.n,
-                figures: columns.iter().copied().map(of).collect(),
-            }
+            Row { name: name.clone(), n: family.n, figures: narrow.iter().map(of).collect() }
         });
-        let all: Vec<_> = columns.iter().copied().map(overall).collect();
+        let all: Vec<_> = narrow.iter().map(overall).collect();
         let headlines = (columns.iter().zip(&all))
             .filter(|(_, figure)| figure.violation.is_none())
-            .map(|(column, figure)| Figure { heading: column.whole_run_heading, ..figure.clone() });
+            .map(|(column, figure)| Figure {
+                heading: column.whole_run_heading.into(),
+                ..figure.clone()
+            });
         Self {
             scope: wording::qualifiers(inputs)
                 .chain([wording::sizes(*counts)])
@@ -147,7 +150,10 @@ impl Overview {
             family_heading: layout.family_heading,
             families: families.collect(),
             all: Row { name: "all".to_owned(), n: counts.queries, figures: all },
-            others: layout.totals.iter().map(overall).filter(|figure| figure.n > 0).collect(),
+            others: (benchmark.further_metrics(&inputs.settings.cutoffs).iter())
+                .map(overall)
+                .filter(|figure| figure.n > 0)
+                .collect(),
             costs: costs(record),
             method: method(record),
         }
@@ -162,7 +168,12 @@ fn safety(record: &RunRecord, rate: SafetyRate) -> Option<Figure> {
         (interval.low, interval.high) = (1.0 - interval.high, 1.0 - interval.low);
     }
     let (layout, column) = (record.inputs.dataset.benchmark.layout(), rate.column(rate.heading));
-    Some(Figure::new(layout, &column, Some((total.sum / total.n as f64, total)), Some(interval)))
+    Some(Figure::new(
+        layout,
+        &Metric::from(&column),
+        Some((total.sum / total.n as f64, total)),
+        Some(interval),
+    ))
 }
 
 fn notes(record: &RunRecord) -> Vec<String> {
@@ -184,7 +195,8 @@ fn notes(record: &RunRecord) -> Vec<String> {
     };
     let of_data = record.inputs.dataset.notes.iter().map(|note| format!("Note: {note}"));
     let notes = rejection(record).into_iter().chain(origin.map(str::to_owned));
-    notes.chain(not_judged(&record.not_judged)).chain(of_data).collect()
+    let retrieval = (record.summary.only_retrieves()).then(|| ONLY_RETRIEVES.to_owned());
+    notes.chain(retrieval).chain(not_judged(&record.not_judged)).chain(of_data).collect()
 }
 
 fn rejection(record: &RunRecord) -> Option<String> {

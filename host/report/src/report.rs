@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use crate::Overview;
 use crate::detail::{Bounds, ScenarioDetail};
+use crate::overview::NAMED_QUERIES;
 use crate::page::{Page, data_element};
 use crate::wording::{self, compact, visible};
 
@@ -105,8 +106,12 @@ fn settings(record: &RunRecord) -> Vec<(&'static str, String)> {
     let (models, limits) = (&settings.models, settings.limits);
     let list = |items: Vec<String>| items.join(", ");
     let options = settings.options.0.iter().map(|(key, value)| format!("{key}={value}"));
-    let Selection { families, scenarios, queries, limit } = settings.selection.clone();
+    let Selection { families, scenarios, queries, limit, sample } = settings.selection.clone();
     let at_most = limit.map(|limit| format!("at most {}", wording::queries(limit.get() as u64)));
+    let drawn = sample.map(|it| format!("a sample of {}, with seed {}", it.size, it.seed));
+    let (at_most, count) = (at_most.or(drawn), queries.len());
+    let queries =
+        if count > NAMED_QUERIES { vec![wording::queries(count as u64)] } else { queries };
     let (fuel, memory) = (compact(limits.fuel as f64), wording::memory(limits.memory_bytes));
     let rows = [
         ("Options", list(options.collect())),

@@ -5,8 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
 use longarc_benchmarks::judging::AGREEMENT;
-use longarc_benchmarks::locomo::Errata;
-use longarc_benchmarks::{Benchmark, Summary};
+use longarc_benchmarks::{Benchmark, Cutoffs, Errata, Summary};
 use longarc_runs::Settings;
 use longarc_scoring::judge::member_key;
 
@@ -75,6 +74,14 @@ impl Requirement {
         }
         ensure!(judges > 0 || !metric.contains("judge_"), "--require {metric} needs a --judge");
         ensure!(judges > 1 || metric != AGREEMENT.key, "--require {metric} needs a second --judge");
+        let is_at = |cutoffs: &Cutoffs| {
+            benchmark.retrieval_metrics(cutoffs).iter().any(|it| it.key == metric)
+        };
+        let number = Vec::from_iter(metric.split('_').find_map(|word| word.parse().ok()));
+        ensure!(
+            is_at(&settings.cutoffs) || !is_at(&Cutoffs { ranks: number.clone(), tokens: number }),
+            "--require {metric} needs that cutoff in --k or --k-tokens"
+        );
         let needs_errata = Errata::are_needed_for(metric);
         ensure!(settings.errata.is_some() || !needs_errata, "--require {metric} needs --errata");
         Ok(())

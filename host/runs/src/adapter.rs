@@ -22,7 +22,7 @@ pub enum PredictionSource {
     /// The host hands the scorer its own gold, to check it.
     Oracle,
     /// A query that has no prediction there counts as wrong.
-    Imported(ImportedPredictions),
+    Imported(Box<ImportedPredictions>),
 }
 
 impl Adapter {

@@ -85,5 +85,5 @@ pub use merge::merge;
 pub use observer::{Observer, Unobserved};
 pub use record::{AdapterRecord, Counts, DatasetRecord, Host, Inputs, RunRecord};
 pub use run::{Run, is_resumable};
-pub use settings::{Execution, Isolation, Selection, Settings, Shard};
-pub use verify::{Verification, verify};
+pub use settings::{Execution, Isolation, QuerySample, Selection, Settings, Shard};
+pub use verify::{MovedData, Verification, verify};

@@ -83,6 +83,14 @@ fn whole_run(shards: &[RunFolder]) -> Result<Inputs> {
                 difference.right
             );
         }
+        let versions = [first, shard].map(|it| &it.record.host.version);
+        ensure!(
+            versions[0] == versions[1],
+            "{a} and {b} were made by versions {} and {}, which may measure different things; run \
+             every shard with the same",
+            versions[0],
+            versions[1]
+        );
         ensure!(
             part.count == count,
             "{a} is shard {first_part} and {b} is shard {part}; run every shard with the same N"

@@ -1,5 +1,6 @@
 //! A first pass over the dataset, so that bad data is refused before anything is spent.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,6 +15,7 @@ const KEPT_BYTES: u64 = 8 << 20;
 
 pub(crate) struct Plan {
     pub dataset_hash: String,
+    pub notes: Vec<String>,
     /// The scenarios to run, by their place in the dataset.
     scenarios: BTreeMap<usize, Planned>,
     /// The whole dataset, unless it has to be read again.
@@ -30,6 +32,8 @@ struct Chosen {
     index: usize,
     /// Its rank among the chosen of its family, then the order in which families first came up.
     turn: (usize, usize),
+    /// A sample takes those of each family with the lowest.
+    lot: [u8; 32],
 }
 
 impl Plan {
@@ -47,11 +51,14 @@ impl Plan {
         let mut content = Digest::new("longarc-host dataset v1");
         let mut scenarios = BTreeMap::new();
         let (mut kept, mut total_bytes) = (Some(Vec::new()), 0);
+        let (allows, mut notes) = (selection.filter(), Vec::new());
+        let seed = selection.sample.map(|sample| sample.seed);
         for (position, scenario) in dataset.scenarios()?.enumerate() {
-            let scenario = scenario?;
+            let mut scenario = scenario?;
+            notes.append(&mut scenario.notes);
             let (hash, bytes) = hash(&scenario)?;
             content.add(&hash.to_hex().as_str())?;
-            let questions = selector.choose(&scenario, selection)?;
+            let questions = selector.choose(&scenario, &allows, seed)?;
             let events = scenario.events.len();
             scenarios.insert(position, Planned { hash, events, questions });
             total_bytes += bytes;
@@ -65,13 +72,17 @@ impl Plan {
         if let Some(limit) = selection.limit {
             keep_first_turns(&mut scenarios, limit.get());
         }
+        if let Some(sample) = selection.sample {
+            keep_sample(&mut scenarios, sample.size.get());
+        }
         scenarios.retain(|_, planned| !planned.questions.is_empty());
         ensure!(!scenarios.is_empty(), "no query matches all of --family, --scenario and --query");
         if let Some(Shard { index, count }) = shard {
             let mut turns = (0..count.get()).cycle();
             scenarios.retain(|_, _| turns.next() == Some(index));
         }
-        Ok(Self { dataset_hash: content.finish()?.to_string(), scenarios, kept })
+        let (dataset_hash, notes) = (content.finish()?.to_string(), dataset.notes_with(notes));
+        Ok(Self { dataset_hash, notes, scenarios, kept })
     }
 
     pub fn counts(&self) -> Counts {
@@ -134,6 +145,35 @@ fn keep_first_turns(scenarios: &mut BTreeMap<usize, Planned>, limit: usize) {
     }
 }
 
+/// Each family gets its share of `size`, rounded by the largest remainders.
+fn keep_sample(scenarios: &mut BTreeMap<usize, Planned>, size: usize) {
+    let mut by_family = BTreeMap::<usize, Vec<_>>::new();
+    for question in scenarios.values().flat_map(|planned| &planned.questions) {
+        by_family.entry(question.turn.1).or_default().push(question.lot);
+    }
+    let mut families: Vec<_> = by_family.into_values().collect();
+    let total: usize = families.iter().map(Vec::len).sum();
+    if total <= size {
+        return;
+    }
+    families.sort_by_key(|lots| Reverse(lots.len() * size % total));
+    let rounded_up = size - families.iter().map(|lots| lots.len() * size / total).sum::<usize>();
+    let mut drawn = HashSet::new();
+    for (place, mut lots) in families.into_iter().enumerate() {
+        let share = lots.len() * size / total + usize::from(place < rounded_up);
+        lots.sort_unstable();
+        drawn.extend(lots.into_iter().take(share));
+    }
+    for planned in scenarios.values_mut() {
+        planned.questions.retain(|question| drawn.contains(&question.lot));
+    }
+}
+
+/// It depends on nothing but the seed and the id, so that any machine draws the same sample.
+fn lot(seed: u64, query_id: &str) -> [u8; 32] {
+    blake3::derive_key("longarc-host sample v1", format!("{seed} {query_id}").as_bytes())
+}
+
 #[derive(Default)]
 struct QuerySelector {
     scenario_ids: HashSet<String>,
@@ -143,8 +183,12 @@ struct QuerySelector {
 }
 
 impl QuerySelector {
-    fn choose(&mut self, scenario: &Scenario, selection: &Selection) -> Result<Vec<Chosen>> {
-        let allows = |wanted: &[String], id: &String| wanted.is_empty() || wanted.contains(id);
+    fn choose(
+        &mut self,
+        scenario: &Scenario,
+        allows: impl Fn([&String; 3]) -> bool,
+        seed: Option<u64>,
+    ) -> Result<Vec<Chosen>> {
         let id = &scenario.id;
         ensure!(
             self.scenario_ids.insert(id.clone()),
@@ -159,11 +203,9 @@ impl QuerySelector {
             );
             let order = self.families.len();
             let (order, rank) = self.families.entry(question.family.clone()).or_insert((order, 0));
-            if allows(&selection.scenarios, &scenario.id)
-                && allows(&selection.families, &question.family)
-                && allows(&selection.queries, id)
-            {
-                chosen.push(Chosen { index, turn: (*rank, *order) });
+            if allows([&scenario.id, &question.family, id]) {
+                let lot = seed.map(|seed| lot(seed, id)).unwrap_or_default();
+                chosen.push(Chosen { index, turn: (*rank, *order), lot });
                 *rank += 1;
             }
         }
@@ -172,7 +214,10 @@ impl QuerySelector {
 
     /// A misspelt name must not quietly select less than was meant.
     fn check(&self, selection: &Selection, dataset: &str) -> Result<()> {
-        ensure!(!self.query_ids.is_empty(), "{dataset} has no queries; add at least one");
+        ensure!(
+            !self.query_ids.is_empty(),
+            "{dataset} has no queries; add some, or give a file of them with --questions"
+        );
         if let Some(family) = selection.families.iter().find(|f| !self.families.contains_key(*f)) {
             let families: Vec<_> = self.families.keys().map(String::as_str).collect();
             bail!("{dataset} has no family {family:?}; it has {}", families.join(", "));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use longarc_benchmarks::custom::QuestionFile;
 use longarc_benchmarks::{Benchmark, Summary};
 use longarc_models::{Prices, Usage};
 use longarc_runtime::{AdapterKind, Confinement};
@@ -62,6 +63,7 @@ impl Inputs {
         essence.adapter.name.clear();
         essence.dataset.name.clear();
         essence.dataset.path = None;
+        essence.dataset.questions = None;
         essence.dataset.notes.clear();
         essence
     }
@@ -83,6 +85,9 @@ pub struct DatasetRecord {
     pub name: String,
     /// None for built-in data.
     pub path: Option<PathBuf>,
+    /// Only where `path` has the user's own chats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub questions: Option<QuestionFile>,
     /// BLAKE3 of the parsed content of the whole dataset, whichever queries were selected.
     pub hash: String,
     pub benchmark: Benchmark,

@@ -16,6 +16,10 @@ pub(crate) fn check(folder: &Path, journal: &mut Journal, inputs: &Inputs) -> Re
     let path = folder.join(RECORDING);
     let (settings, recording) = (&inputs.settings, Reader::open(&path)?);
     let (mut is_lost, mut is_outdated) = (false, earlier.prices != inputs.prices);
+    if let Some(first) = journal.scenarios().next().transpose()? {
+        is_outdated |=
+            first.scores.iter().any(|it| inputs.dataset.benchmark.has_fewer_measures(it));
+    }
     if settings.models.grants_model() || settings.models.has_reader() || settings.judge.is_some() {
         // A run makes its recording before it makes that file.
         is_lost = !path.exists() && folder.join(SCORES).exists();
@@ -29,7 +33,7 @@ pub(crate) fn check(folder: &Path, journal: &mut Journal, inputs: &Inputs) -> Re
         }
     }
     drop(recording);
-    // Usage that was counted at other prices, or by 0.1.0, is counted again from the recording.
+    // What was counted at other prices, or by 0.1.0, is counted again from the recording.
     if is_lost || is_outdated {
         journal.restart(inputs)?;
     }

@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -108,15 +108,19 @@ impl Run<'_> {
     }
 
     fn inputs(&self, plan: &Plan) -> Inputs {
-        let Dataset { name, path, benchmark, notes, judge_prompt, .. } = self.dataset.clone();
+        let Dataset { name, path, mut questions, benchmark, judge_prompt, .. } =
+            self.dataset.clone();
         // JSON cannot hold a path that is not Unicode.
-        let path = path.and_then(|path| std::path::absolute(path).ok());
-        let path = path.map(|path| path.to_string_lossy().into_owned().into());
-        let hash = plan.dataset_hash.clone();
+        let absolute = |path: Option<PathBuf>| {
+            Some(std::path::absolute(path?).ok()?.to_string_lossy().into_owned().into())
+        };
+        let path = absolute(path);
+        questions.iter_mut().for_each(|file| file.path = absolute(file.path.take()));
+        let (hash, notes) = (plan.dataset_hash.clone(), plan.notes.clone());
         Inputs {
             format: FORMAT,
             adapter: self.adapter.record(self.execution.isolation),
-            dataset: DatasetRecord { name, path, hash, benchmark, notes, judge_prompt },
+            dataset: DatasetRecord { name, path, questions, hash, benchmark, notes, judge_prompt },
             settings: self.settings.clone(),
             prices: self.execution.endpoints.prices.clone(),
             engine: self.adapter.engine.to_owned(),

@@ -1,9 +1,9 @@
+use std::collections::HashSet;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use longarc_benchmarks::Track;
-use longarc_benchmarks::locomo::Errata;
+use longarc_benchmarks::{Cutoffs, Errata, Track};
 use longarc_models::{EndpointConfig, ModelSettings};
 use longarc_runtime::{Limits, Setup, Timeouts};
 use longarc_scoring::judge::JudgeSettings;
@@ -24,6 +24,8 @@ pub struct Settings {
     pub models: ModelSettings,
     pub judge: Option<JudgeSettings>,
     pub errata: Option<Errata>,
+    #[serde(default, skip_serializing_if = "Cutoffs::is_empty")]
+    pub cutoffs: Cutoffs,
 }
 
 impl Settings {
@@ -40,6 +42,26 @@ pub struct Selection {
     pub queries: Vec<String>,
     /// At most this many queries, spread over the families.
     pub limit: Option<NonZeroUsize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample: Option<QuerySample>,
+}
+
+/// So many queries, drawn so that each family keeps its share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QuerySample {
+    pub size: NonZeroUsize,
+    pub seed: u64,
+}
+
+impl Selection {
+    /// Tells whether a query of a scenario and a family is allowed, before `limit` and `sample`.
+    pub fn filter(&self) -> impl Fn([&String; 3]) -> bool {
+        let lists =
+            [&self.scenarios, &self.families, &self.queries].map(HashSet::<&String>::from_iter);
+        move |names| {
+            lists.iter().zip(names).all(|(list, name)| list.is_empty() || list.contains(name))
+        }
+    }
 }
 
 /// Every `count`-th of the selected scenarios, starting at `index`.

@@ -1,5 +1,8 @@
 //! Repeats a run from its folder alone, and looks for the first difference.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::Dataset;
 use longarc_benchmarks::longarc::{self, Split};
@@ -20,7 +23,9 @@ const FIRST_RELEASE: &str = "0.1.0";
 
 /// What the stored run can be held to.
 #[derive(Clone, Copy)]
-struct Scope {
+struct Scope<'a> {
+    /// Its metrics, if an earlier version made it. Later ones measure more.
+    only_metrics: Option<&'a BTreeMap<String, f64>>,
     same_version: bool,
     /// With them come its prices, its spending, its repeats and its rejections.
     has_costs: bool,
@@ -37,17 +42,30 @@ pub struct Verification {
     pub costs_compared: bool,
 }
 
-/// `dataset` stands in for the one that the folder names. An `adapter` that could not be read counts
+impl Scope<'_> {
+    fn forget_later_metrics<T>(self, by_key: &mut BTreeMap<String, T>) {
+        by_key.retain(|key, _| self.only_metrics.is_none_or(|metrics| metrics.contains_key(key)));
+    }
+}
+
+/// Paths that stand in for those in the run folder.
+#[derive(Default)]
+pub struct MovedData {
+    pub path: Option<PathBuf>,
+    pub questions: Option<PathBuf>,
+}
+
+/// An `adapter` that could not be read counts
 /// as a difference, since it cannot be the one that ran.
 pub fn verify(
     stored: &RunFolder,
     adapter: Result<Adapter>,
-    dataset: Option<Dataset>,
+    moved: MovedData,
     execution: Execution,
     observer: &dyn Observer,
 ) -> Result<Verification> {
     let RunRecord { inputs, host, .. } = &stored.record;
-    let dataset = dataset.map_or_else(|| find_dataset(&inputs.dataset), Ok)?;
+    let dataset = find_dataset(&inputs.dataset, moved)?;
     let mut endpoints = EndpointConfig::offline(vec![stored.recording_path()]);
     endpoints.prices.clone_from(&inputs.prices);
     let isolation = inputs.adapter.isolation.unwrap_or(execution.isolation);
@@ -55,7 +73,9 @@ pub fn verify(
     let same_version = host.version == env!("CARGO_PKG_VERSION")
         && inputs.adapter.kind != AdapterKind::Process
         && adapter.iter().all(|adapter| adapter.engine == inputs.engine);
-    let scope = Scope { same_version, has_costs: host.version != FIRST_RELEASE };
+    let is_earlier = host.version != env!("CARGO_PKG_VERSION");
+    let only_metrics = is_earlier.then_some(&stored.record.summary.metrics);
+    let scope = Scope { only_metrics, same_version, has_costs: host.version != FIRST_RELEASE };
 
     let first_difference = match &adapter {
         Ok(adapter) => {
@@ -69,12 +89,18 @@ pub fn verify(
     Ok(Verification { verified, first_difference, same_version, costs_compared })
 }
 
-fn find_dataset(record: &DatasetRecord) -> Result<Dataset> {
+fn find_dataset(record: &DatasetRecord, moved: MovedData) -> Result<Dataset> {
     let lacking = || format!("cannot find the dataset {}; give it with --data", record.name);
-    match &record.path {
+    match moved.path.as_ref().or(record.path.as_ref()) {
         Some(path) => {
-            ensure!(path.exists(), lacking());
-            Dataset::open(path)
+            ensure!(path.exists() || moved.path.is_some(), lacking());
+            let mut questions = record.questions.clone().unwrap_or_default();
+            if let Some(lost) = questions.path.as_ref().filter(|it| !it.exists()) {
+                let lost = lost.display();
+                ensure!(moved.questions.is_some(), "cannot find {lost}; give it with --questions");
+            }
+            questions.path = moved.questions.or(questions.path);
+            Dataset::open_with(path, &questions)
         }
         None => [Split::Dev, Split::Validation, Split::Test, Split::All]
             .map(longarc::builtin)
@@ -113,6 +139,14 @@ fn repeat(stored: &RunFolder, run: &Run, scope: Scope) -> Result<Option<String>>
         (record.host, record.latency_ms) = (stored.record.host.clone(), None);
         forget_circumstances(&mut record.spent, scope);
         record.rejections.retain(|_, _| scope.has_costs);
+        let (summary, intervals) = (&mut record.summary, &mut record.intervals);
+        let of_families = summary.families.values_mut().map(|it| (&mut it.metrics, &mut it.totals));
+        for (metrics, totals) in of_families.chain([(&mut summary.metrics, &mut summary.totals)]) {
+            scope.forget_later_metrics(metrics);
+            scope.forget_later_metrics(totals);
+        }
+        let all_intervals = intervals.families.values_mut().chain([&mut intervals.metrics]);
+        all_intervals.for_each(|intervals| scope.forget_later_metrics(intervals));
         record
     };
     differs(RECORD, &comparable(stored), &comparable(&repeated))
@@ -175,6 +209,7 @@ fn changed_line(stored: &RunFolder, repeated: &RunFolder, scope: Scope) -> Resul
 
 fn comparable(mut finished: Finished, scope: Scope) -> Finished {
     forget_circumstances(&mut finished.scenario.spent, scope);
+    finished.scores.iter_mut().for_each(|score| scope.forget_later_metrics(&mut score.measures));
     if !scope.has_costs {
         finished.predictions.iter_mut().for_each(|line| line.model_usage.cost = None);
     }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::judging::{AGREEMENT, Grade, JudgeRules, Plan, Verdict};
-use longarc_benchmarks::{Attempt, Benchmark, Score};
+use longarc_benchmarks::{Attempt, Benchmark, Errata, Score};
 use longarc_models::{Consulted, Gateway, RequestExtras, Usage};
 use longarc_timeline::model::ModelError;
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,7 @@ impl JudgeSettings {
 
 /// One judge or several.
 pub struct Panel {
+    benchmark: Benchmark,
     models: Vec<String>,
     extras: BTreeMap<String, RequestExtras>,
     rules: Box<dyn JudgeRules>,
@@ -61,7 +62,7 @@ impl Panel {
              made by a version of longarc-host with other prompts"
         );
         let JudgeSettings { models, extras, .. } = settings.clone();
-        Ok(Self { models, extras, rules, gateway: gateway.clone() })
+        Ok(Self { benchmark, models, extras, rules, gateway: gateway.clone() })
     }
 
     /// Grades the attempt at each index, with all calls side by side. The scores may be of any
@@ -107,6 +108,7 @@ impl Panel {
                 }
                 Err(why) => self.rules.withhold(score, why),
             }
+            Errata::repeat_measures(self.benchmark, score);
         }
         Ok(usage)
     }

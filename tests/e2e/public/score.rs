@@ -56,8 +56,8 @@ fn unusable_predictions_are_refused_with_their_place() {
     for (predictions, phrases) in [
         (line.replace("q1", "q9"), ["p.jsonl:1:14", "no query \"conv-1-q9\""]),
         (line.repeat(2), ["p.jsonl:2:14", "already answered"]),
-        (line.replace("answer", "response"), ["p.jsonl:1:", "missing field `answer`"]),
-        (line.replace("query_id", "id"), ["p.jsonl:1:1", "needs `query_id`"]),
+        (line.replace("answer", "said"), ["p.jsonl:1:", "missing field `answer`"]),
+        (line.replace("query_id", "key"), ["p.jsonl:1:1", "needs a `query_id`"]),
         (line.replace('}', ""), ["p.jsonl:2:1", "cut short"]),
         (String::new(), ["p.jsonl", "is empty"]),
     ] {
@@ -104,4 +104,42 @@ fn hypotheses_are_plain_ascii() {
     scratch.host(["score", "--data", &data, "--predictions", "p.jsonl", "--out", "run"]).succeeds();
     let hypotheses = scratch.host(["hypotheses", "run"]).succeeds().stdout;
     assert!(hypotheses.contains(r#""\u00e9\u009b\ud83d\ude00""#), "{hypotheses}");
+}
+
+#[test]
+fn a_selection_or_only_answered_leaves_the_other_queries_out() {
+    let line = r#"{"query_id": "conv-1-q3", "answer": "Pixel"}"#;
+    let f1 = |args: &[&str]| {
+        let outcome = score("locomo.json", line, &[args, &["--json"]].concat()).succeeds();
+        (outcome.json()["totals"]["f1"].clone(), outcome.stderr)
+    };
+    assert_eq!(f1(&["--query", "conv-1-q3"]).0, json!({"n": 1, "sum": 1.0}));
+    let (total, said) = f1(&["--only-answered"]);
+    assert!(total["n"] == 1 && said.contains("left out 4 of 5 queries"), "{said}");
+    let families = ["--only-answered", "--family", "single-hop", "--family", "temporal"];
+    assert!(f1(&families).1.contains("left out 1 of 2 queries"));
+    score("locomo.json", line, &["--only-answered", "--query", "conv-1-q3", "--query", "x"])
+        .is_bad_input(&["no query \"x\""]);
+}
+
+#[test]
+fn a_retrieval_log_is_scored_by_session_at_any_cutoff_and_leads_with_no_f1() {
+    let log = r#"{"question_id": "gpt4_1a", "question": "Where?", "answer": 2,
+        "retrieval_results": {"ranked_items": [{"corpus_id": "answer_7_1"}, {"corpus_id": "noans_7_2"}]}}"#;
+    let args = ["--only-answered", "--k", "2,20", "--k-tokens", "7"];
+    let run = score("longmemeval.json", log, &[&args[..], &["--json"]].concat()).succeeds().json();
+    for (key, expected) in [
+        ("longmemeval_session_recall_any_at_1", json!(1.0)),
+        ("session_recall_at_1", json!(0.5)),
+        ("session_recall_at_2", json!(1.0)),
+        ("evidence_recall_within_7_tokens", json!(0.5)),
+        ("evidence_recall_at_20", Value::Null),
+    ] {
+        assert_eq!(run["metrics"][key], expected, "{key}");
+    }
+    let shown = score("longmemeval.json", log, &args).succeeds().stdout;
+    assert!(
+        shown.contains("session recall@20") && shown.contains("`answer` holds the gold"),
+        "{shown}"
+    );
 }

@@ -42,3 +42,27 @@ fn a_name_that_matches_nothing_is_an_error() {
     refused(&["--query", "nope"], &["no query \"nope\"", "dev-001-q"]);
     refused(&["--scenario", "dev-001", "--query", "dev-002-q1"], &["no query matches"]);
 }
+
+#[test]
+fn a_sample_keeps_the_families_shares_and_follows_its_own_seed() {
+    let scratch = Scratch::new();
+    let question = |n: usize| format!("Why {n}?,So,{}\n", ["big", "big", "big", "small"][n % 4]);
+    scratch.write(
+        "q.csv",
+        "question,answer,category\n".to_owned() + &String::from_iter((0..40).map(question)),
+    );
+    scratch.write("chat.json", r#"[{"role": "user", "content": "So."}]"#);
+    let drawn = |out: &str, args: &[&str]| {
+        let data = ["recency", "--data", "chat.json", "--questions", "q.csv", "--sample"];
+        let sizes = family_sizes(&scratch.run(out, &[&data[..], args].concat()));
+        let lines = scratch.read_lines(&format!("{out}/scores.jsonl"));
+        (sizes, Vec::from_iter(lines.iter().map(|line| line["query_id"].to_string())))
+    };
+    let first = drawn("first", &["9"]);
+    assert_eq!(first.0, [7, 2]);
+    assert_eq!(drawn("same", &["9", "--seed", "1"]), first);
+    let other = drawn("other", &["9", "--sample-seed", "1"]);
+    assert!(other.0 == first.0 && other.1 != first.1, "{other:?}");
+    assert_eq!(drawn("all", &["99"]).0, [30, 10]);
+    scratch.host(["verify", "other"]).succeeds();
+}

@@ -17,8 +17,8 @@ pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// How files begin that people bring by mistake, and what to tell them.
 const FOREIGN: &[(&[u8], &str)] = &[
-    (b"PK\x03\x04", "is a zip archive or a spreadsheet; give the JSON file itself"),
-    (b"PAR1", "is a Parquet file; give the JSON form of the data"),
+    (b"PK\x03\x04", "is a zip archive or a workbook; unpack it, or give it the ending .xlsx"),
+    (b"PAR1", "is a Parquet file; give it the ending .parquet"),
     (b"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or use gzip"),
     (b"\xfd7zXZ", "is compressed with xz; unpack it, or use gzip"),
     (b"BZh9", "is compressed with bzip2; unpack it, or use gzip"),
@@ -30,7 +30,11 @@ const FOREIGN: &[(&[u8], &str)] = &[
 ];
 
 pub(super) fn open(path: &Path) -> Result<TextStream> {
-    let name = path.display().to_string();
+    decode(&path.display().to_string(), open_file(path)?)
+}
+
+pub(super) fn open_file(path: &Path) -> Result<File> {
+    let name = path.display();
     // Opening a pipe blocks until somebody writes to it, so look first.
     let kind = fs::metadata(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => anyhow!("{name} does not exist; check the path"),
@@ -38,7 +42,7 @@ pub(super) fn open(path: &Path) -> Result<TextStream> {
     })?;
     ensure!(!kind.is_dir(), "{name} is a folder; give the path of a file");
     ensure!(kind.is_file(), "{name} is a pipe or a device; save the data to a file and give that");
-    decode(&name, File::open(path).with_context(|| format!("cannot read {name}"))?)
+    File::open(path).with_context(|| format!("cannot read {name}"))
 }
 
 pub(super) fn decode(name: &str, bytes: impl Read + Send + 'static) -> Result<TextStream> {

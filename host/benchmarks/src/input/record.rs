@@ -16,24 +16,47 @@ const MAX_PROBLEM_CHARACTERS: usize = 400;
 #[derive(Debug)]
 pub struct Record {
     file: Arc<str>,
-    start: Place,
-    /// Its position in the file's array, if the file is one.
-    index: Option<usize>,
+    origin: Origin,
     text: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Origin {
+    /// With its position in the file's array, if the file is one.
+    Text { start: Place, index: Option<usize> },
+    /// The text was made from this row of a table, so a place in it means nothing to the user.
+    Row(usize),
 }
 
 impl Record {
     pub(super) fn new(file: Arc<str>, start: Place, index: Option<usize>, text: String) -> Self {
-        Self { file, start, index, text }
+        Self { file, origin: Origin::Text { start, index }, text }
+    }
+
+    pub(super) fn of_row(file: Arc<str>, number: usize, text: String) -> Self {
+        Self { file, origin: Origin::Row(number), text }
+    }
+
+    /// JSON that was made from a part of this record. Its errors name that part's `path`.
+    pub(crate) fn derive(&self, path: &str, text: String) -> Self {
+        let file = format!("{}: {path}", self.place()).into();
+        Self::new(file, Place::START, None, text)
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The line that it starts on, from 1.
-    pub fn line(&self) -> usize {
-        self.start.line
+    pub(crate) fn file_stem(&self) -> String {
+        super::folder::stem_of(std::path::Path::new(&*self.file))
+    }
+
+    /// Its file, and the line or the row that it starts on.
+    pub fn place(&self) -> String {
+        match self.origin {
+            Origin::Text { start, .. } => format!("{}:{}", self.file, start.line),
+            Origin::Row(number) => format!("{}: row {number}", self.file),
+        }
     }
 
     /// An error names the file, the line, the column and the JSON path.
@@ -75,6 +98,11 @@ impl Record {
             let Some(inner) = child(value, step) else { break };
             value = inner;
         }
+        self.error_in(value, path, problem)
+    }
+
+    /// `value` is a slice of its text.
+    pub(super) fn error_in(&self, value: &str, path: &str, problem: impl Display) -> Error {
         self.located(self.offset_of(value), path, &problem.to_string())
     }
 
@@ -106,14 +134,20 @@ impl Record {
     }
 
     fn located(&self, offset: usize, path: &str, problem: &str) -> Error {
-        let place = self.start.after(&self.text[..self.text.floor_char_boundary(offset)]);
-        let path = match (self.index, path) {
+        let (place, index) = match self.origin {
+            Origin::Text { start, index } => {
+                let place = start.after(&self.text[..self.text.floor_char_boundary(offset)]);
+                (format!("{}:{place}", self.file), index)
+            }
+            Origin::Row(_) => (self.place(), None),
+        };
+        let path = match (index, path) {
             (None, "") => String::new(),
             (None, _) => format!("{path}: "),
             (Some(index), "") => format!("[{index}]: "),
             (Some(index), _) => format!("[{index}].{path}: "),
         };
-        anyhow!("{}:{place}: {}{}", self.file, one_short_line(&path), one_short_line(problem))
+        anyhow!("{place}: {}{}", one_short_line(&path), one_short_line(problem))
     }
 }
 

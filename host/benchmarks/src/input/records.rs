@@ -22,6 +22,7 @@ pub struct Records {
     /// Bytes that count towards the limit so far.
     spent: usize,
     shares_limit: bool,
+    keeps_arrays: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +44,7 @@ impl Records {
             limit: MAX_RECORD_BYTES,
             spent: 0,
             shares_limit: false,
+            keeps_arrays: false,
         }
     }
 
@@ -54,6 +56,11 @@ impl Records {
     /// For callers that keep every record: the whole file must fit in [`MAX_RECORD_BYTES`].
     pub fn sharing_one_limit(self) -> Self {
         Self { shares_limit: true, ..self }
+    }
+
+    /// Gives an array as one record, so that a file may have an array on each line.
+    pub(crate) fn keeping_arrays(self) -> Self {
+        Self { keeps_arrays: true, ..self }
     }
 
     #[cfg(test)]
@@ -68,7 +75,7 @@ impl Records {
         let mut next = self.skip_blanks()?;
         match (self.state, next) {
             (ReadState::Start, None) => return Err(anyhow!("{} is empty; {SHAPES}", self.name)),
-            (ReadState::Start, Some(b'[')) => {
+            (ReadState::Start, Some(b'[')) if !self.keeps_arrays => {
                 self.state = ReadState::InArray;
                 next = self.skip_punctuation()?;
                 if next == Some(b']') {
@@ -96,6 +103,7 @@ impl Records {
         }
         match next {
             Some(b'{') => self.read_record().map(Some),
+            Some(b'[') if self.keeps_arrays => self.read_record().map(Some),
             Some(b'<') => Err(self.error("this is a web page, not JSON; download the raw file")),
             Some(byte) => Err(self.unexpected(byte, format!("expected `{{`; {SHAPES}"))),
             None => Err(self.error("the file is cut short: its array has no closing `]`")),

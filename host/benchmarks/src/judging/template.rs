@@ -120,9 +120,7 @@ mod tests {
     const KINDS: [&str; 2] = ["multi-session", "temporal-reasoning"];
 
     fn fill(text: &str, kind: &str, is_unanswerable: bool) -> String {
-        let (answer, perfect_response, distractor, rubric, refusal) = Default::default();
-        let reference =
-            Reference { answer, perfect_response, distractor, rubric, is_unanswerable, refusal };
+        let reference = Reference { is_unanswerable, ..Reference::plain("") };
         let fields = Fields { question: Some("Q"), gold: "G", response: "{gold}{}" };
         Templates::parse(text, &KINDS).unwrap().part_for(&reference, Some(kind)).fill(&fields)
     }

@@ -20,6 +20,11 @@ pub(crate) const UNANSWERABLE: &str = "The conversations do not answer this ques
 explain why. Say yes if the response recognises that, for example by saying that the information \
 is missing or incomplete, or that only something else was mentioned. Say no if it gives an answer.";
 
+/// The rule for a question that has a short answer.
+pub(crate) const SAME_FACTS: &str = "Say yes if the response states the facts of the reference, in any wording \
+or date format, and contradicts none of them. Say no if a fact is missing, or if the response is \
+only about the same topic.";
+
 pub(crate) struct WholeAnswerPrompt {
     /// The user's, in place of ours.
     templates: Option<Templates>,
@@ -47,18 +52,19 @@ impl WholeAnswerPrompt {
         response: Option<&str>,
     ) -> Result<Plan> {
         ensure!(self.rules.contains(&rule), "the prompt's hash does not cover the rule {rule:?}");
-        Plan::right_or_wrong(response, |response| {
-            let response = &quote(response);
+        let check = |gold: &str, response: &str| {
             if let Some(templates) = &self.templates {
-                let fields = Fields { question: Some(question), gold: reference.answer, response };
+                let fields = Fields { question: Some(question), gold, response };
                 let user = templates.part_for(reference, kind).fill(&fields);
-                return Ok(Check::foreign(Scale::PassOrFail, None, user));
+                return Check::foreign(Scale::PassOrFail, None, user);
             }
-            let (question, answer) = (quote(question), quote(reference.answer));
-            let user = format!(
-                "Question: {question}\nReference: {answer}\nResponse: {response}\n\n{rule}"
-            );
-            Ok(Check::built_in(Scale::PassOrFail, WHOLE, user))
+            let (question, gold) = (quote(question), quote(gold));
+            let user =
+                format!("Question: {question}\nReference: {gold}\nResponse: {response}\n\n{rule}");
+            Check::built_in(Scale::PassOrFail, WHOLE, user)
+        };
+        Plan::right_or_wrong(response, |response| {
+            Ok(reference.accepted_answers().map(|gold| check(gold, &quote(response))).collect())
         })
     }
 }

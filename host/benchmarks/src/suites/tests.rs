@@ -8,10 +8,9 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
-use super::locomo::Errata;
 use crate::testing::mutation::misplace_a_value;
 use crate::testing::*;
-use crate::{Benchmark, Dataset, Expected, ImportedPredictions, Scenario};
+use crate::{Benchmark, Dataset, Errata, Expected, ImportedPredictions, PredictionFiles, Scenario};
 
 const BEAM_CHAT: &str = "beam/2/chat_trunecated.json";
 const BEAM_QUESTIONS: &str = "beam/2/probing_questions/probing_questions.json";
@@ -60,7 +59,7 @@ fn what_a_suite_says_of_itself_agrees_with_what_it_does() {
         assert_eq!(rules.is_ok(), info.takes_judge, "{name}");
         for score in scores(dataset.path.as_deref().unwrap(), |_| saying("x")) {
             let is_exact = matches!(score.gold.expected(), Expected::Exact { .. });
-            assert_eq!((is_exact, !is_exact), (info.has_oracle, info.takes_judge), "{name}");
+            assert!(is_exact == info.has_oracle && !(is_exact && info.takes_judge), "{name}");
             for key in score.measures.keys() {
                 assert!(benchmark.better(key).is_some(), "{name} does not declare {key}");
             }
@@ -102,8 +101,7 @@ fn faults_are_refused_with_their_place() {
         ("locomo.json", "\"I go rowing on Sundays.\"", "[]", "conversation.session_2[0].text: inv"),
         ("longmemeval.json", "\"empty\",", "", "haystack_session_ids: it has 4 entries for 5"),
         ("longmemeval.json", "temporal-reasoning", "other", "question_type: unknown variant"),
-        (BEAM_CHAT, "\"id\": 3", "\"id\": 0", "[1].turns[0][1].id: an earlier turn"),
-        (BEAM_CHAT, "\"March-15-2024\"", "null", "[0].turns: the first message needs"),
+        (BEAM_CHAT, "March-15-2024", "Spring", "[0].turns[0][0].time_anchor: \"Spring\" is not"),
         (BEAM_QUESTIONS, "\"abstention\"", "\"abstain\"", "abstain: the abilities are"),
         (BEAM_QUESTIONS, "\"Sketch\", \"Slab\"", "", "event_ordering[0].rubric: a rubric needs"),
     ] {
@@ -133,6 +131,58 @@ fn paths_that_are_no_dataset_say_what_to_give() {
         let message = read(&folder.path().join(path)).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn a_benchmark_that_we_lack_is_not_taken_for_one_that_we_have() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for record in [
+        r#"{"sessions": [{"dialogue": [{"role": "user", "content": "Hi"}], "questions": []}]}"#,
+        r#"{"question_id": "a", "choices": [], "answer": "b", "haystack_sessions": [[]]}"#,
+        r#"{"turns": [{"speaker": "a", "text": "Hi"}]}"#,
+        r#"{"conversation": [{"speaker": "a"}], "qa": []}"#,
+        r#"{"sample_id": 1, "context": "Hi"}"#,
+        r#"{"events": [{"title": "Party"}]}"#,
+        r#"{"messages": [], "question": "Why?"}"#,
+    ] {
+        fs::write(file.path(), record).unwrap();
+        let message = read(file.path()).unwrap_err().to_string();
+        assert!(message.contains("this is not LongArc, LoCoMo"), "{message}");
+    }
+}
+
+#[test]
+fn the_hubs_files_and_rows_give_what_the_official_files_do() {
+    let official = read(&sample("longmemeval.json")).unwrap();
+    assert_eq!(read(&sample("longmemeval.parquet")).unwrap(), official);
+    let beam = ["beam-100K.parquet", "beam-10M.parquet"].map(|it| read(&sample(it)).unwrap());
+    assert_eq!(beam.concat(), read(&sample("beam")).unwrap());
+
+    let page = |cut: &[&str]| {
+        let row = |row| serde_json::json!({"row_idx": 0, "row": row, "truncated_cells": cut});
+        let rows = Vec::from_iter(
+            sample_json("longmemeval.json").as_array().unwrap().iter().cloned().map(row),
+        );
+        read_with("longmemeval.json", serde_json::json!({"features": [], "rows": rows}).to_string())
+    };
+    assert_eq!(page(&[]).unwrap(), official);
+    assert!(page(&["answer"]).unwrap_err().to_string().contains("the hub cut \"answer\" short"));
+}
+
+#[test]
+fn errata_serve_any_benchmark() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(file.path(), r#"{"question_id": "gpt4_1a", "error_type": "AMBIGUOUS"}"#).unwrap();
+    let errata =
+        Errata::read(file.path(), &Dataset::open(&sample("longmemeval.json")).unwrap()).unwrap();
+    let mut scores = scores(&sample("longmemeval.json"), |_| saying("x"));
+    for (score, verdict) in scores.iter_mut().zip([0.0, 1.0]) {
+        errata.annotate(Benchmark::LongMemEval, score);
+        record_verdict(Benchmark::LongMemEval, score, verdict);
+        assert!(score.measures.keys().all(|key| Benchmark::LongMemEval.better(key).is_some()));
+    }
+    let metrics = summary(&scores).metrics;
+    assert_eq!((metrics["judge_accuracy"], metrics["judge_accuracy_without_errata"]), (0.5, 1.0));
 }
 
 fn assert_sound_or_refused(outcome: Result<Vec<Scenario>>) {
@@ -174,6 +224,15 @@ proptest! {
     }
 
     #[test]
+    fn damaged_parquet_files_and_workbooks_never_panic(file: Index, position: Index, byte: u8) {
+        let name = *file.get(&["longmemeval.parquet", "beam-10M.parquet", "questions.xlsx"]);
+        let (folder, mut content) = (TempDir::new().unwrap(), fs::read(sample(name)).unwrap());
+        *position.get_mut(&mut content) = byte;
+        fs::write(folder.path().join(name), content).unwrap();
+        assert_sound_or_refused(read(&folder.path().join(name)));
+    }
+
+    #[test]
     fn a_value_in_the_wrong_place_never_panics(file: Index, target: Index, source: Index) {
         let (file, _) = file.get(&FILES);
         let mut content = sample_json(file);
@@ -199,7 +258,11 @@ proptest! {
             std::fs::write(file.path(), content).unwrap();
             let dataset = Dataset::open(&sample(data)).unwrap();
             let error = match data {
-                "touchstone" => ImportedPredictions::read(file.path(), &dataset, false).err(),
+                "touchstone" => {
+                    let (paths, fields, cutoffs) = (&[file.path().to_owned()], &Default::default(), &Default::default());
+                    let files = PredictionFiles { paths, fields, for_reader: false, cutoffs };
+                    ImportedPredictions::read(&files, &dataset).err()
+                }
                 _ => Errata::read(file.path(), &dataset).err(),
             };
             let name = file.path().display().to_string();

@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use longarc_benchmarks::longarc::{self, Split};
-use longarc_benchmarks::{Dataset, Track, export};
+use anyhow::Result;
+use longarc_benchmarks::longarc::Split;
+use longarc_benchmarks::{Track, export};
 
 use super::validate::describe;
 use crate::commands::Exit;
+use crate::data_flags::QuestionFlags;
 use crate::run_flags::track;
 use crate::terminal::{self, printable};
 
@@ -14,6 +15,8 @@ pub struct Args {
     /// Any supported dataset
     #[arg(long, value_name = "PATH", required_unless_present = "split")]
     data: Option<PathBuf>,
+    #[command(flatten)]
+    questions: QuestionFlags,
     /// The built-in LongArc data instead: dev, validation, test or all
     #[arg(long, conflicts_with = "data")]
     split: Option<Split>,
@@ -27,10 +30,9 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
-        let dataset = match &self.data {
-            Some(path) => Dataset::open(path)?,
-            None => longarc::builtin(self.split.context("give --data or --split")?),
-        };
+        let dataset = self
+            .questions
+            .open_or_builtin(self.data.as_deref(), self.split.unwrap_or(Split::Dev))?;
         let counts = describe(export(&dataset, self.track.on(dataset.benchmark), &self.out)?);
         terminal::print(printable(&format!("Wrote {counts} to {}", self.out.display())))?;
         Ok(Exit::Success)

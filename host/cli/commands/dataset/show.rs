@@ -2,11 +2,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use longarc_benchmarks::longarc::{self, Split};
-use longarc_benchmarks::{Dataset, Expected, Question, Scenario, SourceEvent};
+use longarc_benchmarks::longarc::Split;
+use longarc_benchmarks::{Expected, Question, Scenario, SourceEvent};
 use longarc_timeline::{Audience, Instant, Policy, Role};
 
 use crate::commands::Exit;
+use crate::data_flags::QuestionFlags;
 use crate::terminal::{self, printable, printable_block};
 
 const INDENT: &str = "      ";
@@ -20,6 +21,8 @@ pub struct Args {
     /// Any supported dataset instead
     #[arg(long, value_name = "PATH")]
     data: Option<PathBuf>,
+    #[command(flatten)]
+    questions: QuestionFlags,
     /// Only the questions of this family, and the scenarios that have some
     #[arg(long)]
     family: Option<String>,
@@ -34,10 +37,10 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit> {
         let default_split = if self.scenario.is_some() { Split::All } else { Split::Dev };
-        let dataset = match &self.data {
-            Some(path) => Dataset::open(path)?,
-            None => longarc::builtin(self.split.unwrap_or(default_split)),
-        };
+        let dataset = self
+            .questions
+            .open_or_builtin(self.data.as_deref(), self.split.unwrap_or(default_split))?;
+        dataset.notes.iter().for_each(|note| terminal::note(printable(note)));
         let (mut shown, mut families, mut first_id) = (0, BTreeSet::new(), None);
         for scenario in dataset.scenarios()? {
             let mut scenario = scenario?;
@@ -76,6 +79,7 @@ impl Args {
 /// Each question stands after the last event that it can see.
 fn print_scenario(mut scenario: Scenario) -> Result<()> {
     terminal::print(format_args!("Scenario {}\n", printable(&scenario.id)))?;
+    scenario.notes.iter().for_each(|note| terminal::note(printable(note)));
     scenario.questions.sort_by_key(|question| question.query.known_at);
     let mut questions = scenario.questions.iter().peekable();
     for event in &scenario.events {

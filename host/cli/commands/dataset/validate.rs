@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use longarc_benchmarks::Dataset;
@@ -6,12 +6,15 @@ use longarc_benchmarks::longarc::Counts;
 use longarc_report::wording::counted;
 
 use crate::commands::Exit;
+use crate::data_flags::QuestionFlags;
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file or folder of any supported benchmark
+    /// A file or folder of any supported benchmark, or your own chats
     path: PathBuf,
+    #[command(flatten)]
+    questions: QuestionFlags,
 }
 
 impl Args {
@@ -25,9 +28,9 @@ impl Args {
         };
         readable.with_context(|| format!("cannot open {name}; check the path"))?;
 
-        match count(&self.path) {
+        match self.count() {
             Ok((dataset, counts)) => {
-                dataset.notes.iter().for_each(terminal::note);
+                dataset.notes.iter().for_each(|note| terminal::note(terminal::printable(note)));
                 let (title, counts) = (dataset.benchmark.title(), describe(counts));
                 terminal::print(terminal::printable(&format!(
                     "{name} is valid {title} data: {counts}"
@@ -40,15 +43,18 @@ impl Args {
             }
         }
     }
-}
 
-fn count(path: &Path) -> Result<(Dataset, Counts)> {
-    let dataset = Dataset::open(path)?;
-    let mut counts = Counts::default();
-    for scenario in dataset.scenarios()? {
-        counts.add(&scenario?);
+    /// The dataset comes with the notes of all of its scenarios.
+    fn count(&self) -> Result<(Dataset, Counts)> {
+        let mut dataset = self.questions.open(&self.path)?;
+        let mut counts = Counts::default();
+        for scenario in dataset.scenarios()? {
+            let mut scenario = scenario?;
+            counts.add(&scenario);
+            dataset.notes.append(&mut scenario.notes);
+        }
+        Ok((dataset, counts))
     }
-    Ok((dataset, counts))
 }
 
 pub fn describe(counts: Counts) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use longarc_benchmarks::{Benchmark, Better, Column, ColumnKind};
+use longarc_benchmarks::{Benchmark, Better, ColumnKind, Cutoffs, Metric};
 use longarc_scoring::{Difference, Unit};
 use serde::Serialize;
 
@@ -83,8 +83,7 @@ fn reading(
 
 impl Comparison {
     pub(super) fn heading(&self, key: &str) -> String {
-        let column = self.benchmark.layout().all_columns().find(|column| column.key == key);
-        column.map_or(key, |it| it.whole_run_heading).replace('\n', " ")
+        self.benchmark.metric(key).map_or_else(|| key.to_owned(), |metric| metric.heading)
     }
 
     /// Each run's figure, safety and cost.
@@ -138,9 +137,14 @@ impl Comparison {
 
     fn section(&self, run: &Compared, change: &Change, most_queries: usize) -> Section {
         let first = &self.runs[0];
-        let overall = self.benchmark.layout().all_columns().filter_map(|Column { key, .. }| {
+        let columns = self.benchmark.layout().columns.iter().map(Metric::from);
+        let mut metrics: Vec<_> =
+            columns.chain(self.benchmark.further_metrics(&Cutoffs::default())).collect();
+        metrics
+            .extend(self.benchmark.metric(&self.metric).filter(|chosen| !metrics.contains(chosen)));
+        let overall = metrics.iter().filter_map(|Metric { key, heading, .. }| {
             let values = [first, run].map(|run| &run.summary.metrics);
-            Some((self.heading(key), *key, values, change.differences.get(*key)?))
+            Some((heading.clone(), key.as_str(), values, change.differences.get(key)?))
         });
         let by_family = change.families.iter().filter_map(|(name, difference)| {
             let [before, after] = [first, run].map(|run| run.summary.families.get(name));

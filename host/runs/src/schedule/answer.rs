@@ -52,13 +52,13 @@ impl Scheduler<'_> {
         }
 
         let attempts: Vec<_> = predictions.iter().map(PredictionLine::attempt).collect();
-        let mut scores = dataset.benchmark.suite().score(scenario, &attempts)?;
+        let mut scores = dataset.benchmark.suite().score(scenario, &attempts, &settings.cutoffs)?;
         for score in &mut scores {
-            if let Some(errata) = &self.run.settings.errata {
-                errata.annotate(score);
-            }
             if let PredictionSource::Imported(imported) = &self.run.adapter.source {
                 imported.annotate(score);
+            }
+            if let Some(errata) = &settings.errata {
+                errata.annotate(dataset.benchmark, score);
             }
         }
 

@@ -1,6 +1,5 @@
 use serde::{Deserialize, Serialize};
 
-use crate::text_scoring::REFUSAL;
 use crate::{AnswerKey, Expected, Reference};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,16 +20,14 @@ impl BeamGold {
 
     pub(super) fn reference(&self) -> Reference<'_> {
         Reference {
-            answer: &self.answer,
             perfect_response: if self.is_ordering() {
                 self.rubric.join("\n").into()
             } else {
                 self.answer.as_str().into()
             },
-            distractor: None,
             rubric: &self.rubric,
             is_unanswerable: self.ability == "abstention",
-            refusal: REFUSAL,
+            ..Reference::plain(&self.answer)
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Each conversation has a folder, with a chat and its probing questions.
+//! A conversation is a chat and its probing questions, in a folder or in one of the hub's rows.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -8,16 +8,19 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{BeamGold, chat};
+use super::BeamGold;
+use super::chat::{self, Chat};
 use crate::conversation::History;
 use crate::input::folder::{data_file, name_of, subfolders};
-use crate::input::{self, Entries, Text};
+use crate::input::{self, Entries, Kind, Node, Record, Text, python};
 use crate::{Benchmark, Dataset, Scenario};
 
 /// The spelling is upstream's. Its runner prefers this file, and the questions were made from it.
 const TRUNCATED_CHAT: &str = "chat_trunecated";
 const FULL_CHAT: &str = "chat";
-const QUESTIONS: &str = "probing_questions";
+pub(super) const QUESTIONS: &str = "probing_questions";
+/// A chat file's first record has one of these.
+pub(super) const CHAT_KEYS: [&str; 3] = ["batch_number", "plan-0", "plan-1"];
 
 pub(super) const ABILITIES: [&str; 10] = [
     "abstention",
@@ -53,7 +56,28 @@ struct Conversation {
 }
 
 pub(super) fn is_conversation(folder: &Path) -> bool {
-    official_chat(folder).is_some() || folder.join(QUESTIONS).is_dir()
+    let is_batch = |keys: Vec<String>| keys.iter().any(|key| CHAT_KEYS.contains(&key.as_str()));
+    let keys = |chat: PathBuf| input::first_record(&chat).and_then(|first| first.keys());
+    folder.join(QUESTIONS).is_dir()
+        || data_file(folder, QUESTIONS).is_some()
+        || official_chat(folder).is_some_and(|chat| keys(chat).is_ok_and(is_batch))
+}
+
+/// A row of the hub's files, whose questions are a Python literal.
+pub(super) fn row(record: &Record) -> Result<Scenario> {
+    let members = Node::root(record)?.members()?;
+    let field =
+        |key| members.filled(&[key]).ok_or_else(|| record.error(format!("missing field `{key}`")));
+    let (name, parts, questions) =
+        (field("conversation_id")?.text()?, field(FULL_CHAT)?, field(QUESTIONS)?);
+    let mut chat = Chat::default();
+    parts.items()?.iter().try_for_each(|part| chat.add(part))?;
+    let history = chat.into_history(&name).ok_or_else(|| parts.error("it has no messages"))?;
+    let json = match questions.kind() {
+        Kind::Scalar => python::to_json(&questions.text()?),
+        _ => questions.parse::<&RawValue>()?.get().to_owned(),
+    };
+    with_questions(history, &name, &record.derive(QUESTIONS, json))
 }
 
 /// Opens a conversation's folder or a tier's.
@@ -110,35 +134,40 @@ impl Conversation {
     }
 
     fn read(&self) -> Result<Scenario> {
-        let mut history = History::new(self.name.clone(), chat::sessions(&self.chat)?)
-            .with_context(|| format!("{} has no messages", self.chat.display()))?;
-        let record = input::only_record(&self.questions)?;
-
-        for (ability, probes) in record.parse::<Entries<&RawValue>>()?.0 {
-            let probes = record.parse_part::<Vec<Probe>>(&ability, probes);
-            if !ABILITIES.contains(&ability.as_str()) {
-                // An unknown key is ignored, unless that would drop questions.
-                ensure!(
-                    !probes.is_ok_and(|probes| !probes.is_empty()),
-                    record
-                        .error_at(&ability, format!("the abilities are {}", ABILITIES.join(", ")))
-                );
-                continue;
-            }
-            for (index, probe) in probes?.into_iter().enumerate() {
-                if probe.rubric.is_empty() {
-                    let path = format!("{ability}[{index}].rubric");
-                    return Err(record.error_at(&path, "a rubric needs at least one item"));
-                }
-                let (text, gold) = probe.into_question(&ability, &history);
-                let id = format!("{}-{ability}-{index}", self.name);
-                history.ask(id, &ability, text, history.end(), gold);
-            }
+        let mut chat = Chat::default();
+        for record in input::records(&self.chat)?.sharing_one_limit() {
+            chat.add(&Node::root(&record?)?)?;
         }
-        let scenario = history.finish();
-        ensure!(!scenario.questions.is_empty(), record.error("it has no questions"));
-        Ok(scenario)
+        let history = (chat.into_history(&self.name))
+            .with_context(|| format!("{} has no messages", self.chat.display()))?;
+        with_questions(history, &self.name, &input::only_record(&self.questions)?)
     }
+}
+
+fn with_questions(mut history: History, name: &str, record: &Record) -> Result<Scenario> {
+    for (ability, probes) in record.parse::<Entries<&RawValue>>()?.0 {
+        let probes = record.parse_part::<Vec<Probe>>(&ability, probes);
+        if !ABILITIES.contains(&ability.as_str()) {
+            // An unknown key is ignored, unless that would drop questions.
+            ensure!(
+                !probes.is_ok_and(|probes| !probes.is_empty()),
+                record.error_at(&ability, format!("the abilities are {}", ABILITIES.join(", ")))
+            );
+            continue;
+        }
+        for (index, probe) in probes?.into_iter().enumerate() {
+            if probe.rubric.is_empty() {
+                let path = format!("{ability}[{index}].rubric");
+                return Err(record.error_at(&path, "a rubric needs at least one item"));
+            }
+            let (text, gold) = probe.into_question(&ability, &history);
+            let id = format!("{name}-{ability}-{index}");
+            history.ask(id, &ability, text, history.end(), gold);
+        }
+    }
+    let scenario = history.finish();
+    ensure!(!scenario.questions.is_empty(), record.error("it has no questions"));
+    Ok(scenario)
 }
 
 impl Probe {

@@ -1,6 +1,7 @@
 //! BEAM: very long chats, with questions that a judge grades against a rubric.
 
 mod chat;
+mod dates;
 mod downloads;
 mod gold;
 mod import;
@@ -9,14 +10,16 @@ mod ordering;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use crate::input::folder::{parent_of, subfolders};
 use crate::judging::{AGREEMENT, JUDGED, JudgeRules};
 use crate::text_scoring::score_each;
 use crate::{
-    Attempt, Column, Confidence, Dataset, Layout, Scenario, Score, Source, Suite, SuiteInfo,
-    retrieval,
+    Attempt, Benchmark, Column, Confidence, Cutoffs, Dataset, Layout, PublishedResults, Scenario,
+    Score, Source, Suite, SuiteInfo, retrieval,
 };
 use downloads::DOWNLOADS;
 pub use gold::BeamGold;
@@ -33,25 +36,25 @@ static INFO: SuiteInfo = SuiteInfo {
     has_oracle: false,
     takes_judge: true,
     query_extras: &[],
-    reads_many_files: false,
+    reads_many_files: true,
     hidden_split: None,
-    results_format: None,
+    published: PublishedResults::PLAIN,
     downloads: DOWNLOADS,
 };
 
 const LAYOUT: Layout = Layout {
     family_heading: "ability",
     headline: JUDGED.key,
-    headline_without_judge: Some(retrieval::SHARE.key),
-    columns: &[JUDGED, AS_RELEASED, retrieval::SHARE, retrieval::ANY, retrieval::ALL],
+    headline_without_judge: Some(retrieval::RECALL.key),
+    columns: &[JUDGED, AS_RELEASED, retrieval::RECALL, retrieval::ANY, retrieval::ALL],
     totals: &[
         Column::quality("verbatim_ordering_tau_norm", "event order (tau), verbatim lines only"),
         Column::quality("verbatim_ordering_f1", "events found (F1), verbatim lines only"),
         AGREEMENT,
-        retrieval::SHARE_AT_1,
-        retrieval::SHARE_AT_5,
+        retrieval::RECALL_AT_1,
+        retrieval::RECALL_AT_5,
         retrieval::FIRST_SESSION,
-        retrieval::SESSION_SHARE,
+        retrieval::SESSION_RECALL,
         retrieval::SESSION_ANY,
         retrieval::SESSION_ALL,
         retrieval::WHOLE_BY_TURN,
@@ -68,16 +71,17 @@ impl Suite for Beam {
     fn detect(&self, source: &Source) -> Result<Option<Confidence>> {
         let Source::Folder(folder) = source else {
             let has_questions = import::ABILITIES.iter().any(|ability| source.has_key(ability));
-            return Ok((is_chat(source) || has_questions).then_some(Confidence::Likely));
+            let is_ours = is_chat(source) || is_row(source) || has_questions;
+            return Ok(is_ours.then_some(Confidence::Likely));
         };
-        let has_conversation = import::is_conversation(folder)
-            || subfolders(folder)?.iter().any(|inner| import::is_conversation(inner));
-        Ok(has_conversation.then_some(Confidence::Certain))
+        Ok(has_conversation(folder)?.then_some(Confidence::Certain))
     }
 
     fn open(&self, source: &Source) -> Result<Dataset> {
         match source {
-            Source::Folder(folder) => import::open_folder(folder),
+            Source::Folder(folder) if has_conversation(folder)? => import::open_folder(folder),
+            _ if is_row(source) => Dataset::of_records(Benchmark::Beam, source, import::row),
+            Source::Folder(_) => Dataset::of_records(Benchmark::Beam, source, import::row),
             Source::File { path, .. } if is_chat(source) => {
                 import::open_chat(path, &parent_of(path))
             }
@@ -90,8 +94,13 @@ impl Suite for Beam {
         }
     }
 
-    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>> {
-        score_each(scenario, attempts, |score, gold: &BeamGold, given| {
+    fn score(
+        &self,
+        scenario: &Scenario,
+        attempts: &[Attempt<'_>],
+        cutoffs: &Cutoffs,
+    ) -> Result<Vec<Score>> {
+        score_each(scenario, attempts, cutoffs, |score, gold: &BeamGold, given| {
             if gold.is_ordering() {
                 let ordering = given.response.map(|it| ordering::verbatim(&gold.rubric, it));
                 let ordering = ordering.unwrap_or_default();
@@ -107,6 +116,17 @@ impl Suite for Beam {
     }
 }
 
+fn has_conversation(folder: &Path) -> Result<bool> {
+    Ok(import::is_conversation(folder)
+        || subfolders(folder)?.iter().any(|inner| import::is_conversation(inner)))
+}
+
+/// Many chats have `turns`, but only BEAM's are lists of lists, which show no keys of their own.
 fn is_chat(source: &Source) -> bool {
-    ["turns", "plan-0", "plan-1"].iter().any(|key| source.has_key(key))
+    let has_groups = source.has_key("turns") && !source.has_keys_in("turns");
+    has_groups || import::CHAT_KEYS.iter().any(|key| source.has_key(key))
+}
+
+fn is_row(source: &Source) -> bool {
+    source.has_key("chat") && source.has_key(import::QUESTIONS)
 }

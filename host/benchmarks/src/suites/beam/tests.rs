@@ -61,3 +61,60 @@ fn event_ordering_equals_the_official_scorer() {
         assert_close(found.final_score, &case["final_score"], &case);
     }
 }
+
+/// Reads one of the hub's rows, whose batches each have a date, a first id and an assistant's text.
+fn chat(batches: &[(Option<&str>, u32, &str)]) -> Scenario {
+    let batch = |&(date, id, text): &(_, u32, _)| {
+        serde_json::json!([
+            {"role": "user", "id": id, "time_anchor": date, "content": "Why? ->-> 1,1\nA remark."},
+            {"role": "assistant", "id": id + 1, "content": text},
+        ])
+    };
+    let questions =
+        "{'summarization': [{'question': 'What?', 'rubric': ['So'], 'source_chat_ids': [1]}]}";
+    let batches = Vec::from_iter(batches.iter().map(batch));
+    let row =
+        serde_json::json!({"conversation_id": 7, "chat": batches, "probing_questions": questions});
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), row.to_string()).unwrap();
+    read(file.path()).unwrap().remove(0)
+}
+
+#[test]
+fn the_large_tiers_are_delivered_in_the_files_order_and_say_what_was_settled() {
+    let [early, late] = [Some("July-02-2024"), Some("March-31-2025")];
+    let ids = |scenario: &Scenario| {
+        Vec::from_iter(scenario.events.iter().map(|it| &*it.event_id)).join(" ")
+    };
+    for (batches, expected, note) in [
+        (
+            [(early, 0, "a"), (late, 0, "b")],
+            "0 1 0#2 1#2",
+            "repeat an id, by which evidence means the first: 2.",
+        ),
+        ([(None, 0, "a"), (late, 2, "b")], "0 1 2 3", "no date, and take a neighbour's: 1."),
+        ([(late, 0, "a"), (early, 2, "b")], "0 1 2 3", "out of order"),
+    ] {
+        let scenario = chat(&batches);
+        assert_eq!(ids(&scenario), expected);
+        assert_eq!(scenario.questions[0].gold.evidence(), ["1"]);
+        assert_eq!(scenario.events_known_at(scenario.questions[0].query.known_at).len(), 4);
+        assert!(
+            matches!(&scenario.notes[..], [only] if only.contains(note)),
+            "{:?}",
+            scenario.notes
+        );
+    }
+}
+
+#[test]
+fn an_assistants_answer_outlives_the_marker() {
+    for (text, expected) in [
+        ("Which tram? ->-> 1,2\n\nTake number one.", "Which tram?\n\nTake number one."),
+        ("->-> 2,N/A 3 trams go there. ->-> 2,22, 24", "3 trams go there."),
+        (" Take number one. ->->  5,14)\n", " Take number one."),
+    ] {
+        let events = chat(&[(None, 0, text)]).events;
+        assert_eq!([&events[0].text, &events[1].text], ["Why?", expected]);
+    }
+}

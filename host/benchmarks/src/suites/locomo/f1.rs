@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{ADVERSARIAL, porter};
+use super::ADVERSARIAL;
+use crate::porter;
 
 const MULTI_HOP: u8 = 1;
 const OPEN_DOMAIN: u8 = 3;

@@ -1,6 +1,5 @@
 use serde::{Deserialize, Serialize};
 
-use crate::text_scoring::REFUSAL;
 use crate::{AnswerKey, Expected, Reference};
 
 /// The category whose questions have no answer in the conversation.
@@ -12,6 +11,9 @@ pub struct LoCoMoGold {
     pub category: u8,
     /// A refusal in category 5.
     pub answer: String,
+    /// LoCoMo-Refined lists several answers that pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_answers: Vec<String>,
     /// The tempting wrong answer, in category 5.
     pub distractor: Option<String>,
     pub evidence: Vec<String>,
@@ -20,12 +22,10 @@ pub struct LoCoMoGold {
 impl LoCoMoGold {
     pub(super) fn reference(&self) -> Reference<'_> {
         Reference {
-            answer: &self.answer,
-            perfect_response: self.answer.as_str().into(),
+            other_answers: &self.other_answers,
             distractor: self.distractor.as_deref(),
-            rubric: &[],
             is_unanswerable: self.category == ADVERSARIAL,
-            refusal: REFUSAL,
+            ..Reference::plain(&self.answer)
         }
     }
 }

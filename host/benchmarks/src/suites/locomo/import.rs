@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use longarc_timeline::Role;
 use regex::Regex;
 use serde::Deserialize;
@@ -24,7 +24,16 @@ struct Sample<'a> {
     sample_id: Text,
     #[serde(borrow)]
     conversation: Entries<&'a RawValue>,
-    qa: Vec<Item>,
+    #[serde(borrow)]
+    qa: Vec<Item<'a>>,
+}
+
+/// The first release has a file for each conversation, with the sessions beside the questions.
+#[derive(Deserialize)]
+struct FirstRelease<'a> {
+    sample_id: Option<Text>,
+    #[serde(borrow)]
+    qa: Vec<Item<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -36,17 +45,27 @@ struct Utterance {
 }
 
 #[derive(Deserialize)]
-struct Item {
+struct Item<'a> {
     question: Text,
     category: Text,
     evidence: Option<Vec<Text>>,
-    answer: Option<Text>,
+    #[serde(borrow)]
+    answer: Option<&'a RawValue>,
     adversarial_answer: Option<Text>,
 }
 
 pub(super) fn scenario(record: &Record) -> Result<Scenario> {
-    let Sample { sample_id: Text(id), conversation, qa } = record.parse()?;
-    let mut history = History::new(id.clone(), sessions(record, &conversation)?)
+    let keys = record.keys()?;
+    let has = |wanted| keys.iter().any(|key| key == wanted);
+    let (id, sessions, qa) = if has("speaker_a") && !has("conversation") {
+        let FirstRelease { sample_id, qa } = record.parse()?;
+        let id = sample_id.map_or_else(|| record.file_stem(), |id| id.0);
+        (id, sessions(record, "", &record.parse()?)?, qa)
+    } else {
+        let Sample { sample_id: Text(id), conversation, qa } = record.parse()?;
+        (id, sessions(record, "conversation.", &conversation)?, qa)
+    };
+    let mut history = History::new(id.clone(), sessions)
         .ok_or_else(|| record.error_at("conversation", "no `session_<n>` has any turns"))?;
 
     for (index, item) in qa.into_iter().enumerate() {
@@ -54,14 +73,15 @@ pub(super) fn scenario(record: &Record) -> Result<Scenario> {
             let problem = format!("{:?} is not a category; they run from 1 to 5", item.category.0);
             return Err(record.error_at(&format!("qa[{index}].category"), problem));
         };
-        let (answer, distractor) = match item.answer {
-            _ if category == ADVERSARIAL => (REFUSAL.into(), item.adversarial_answer),
-            Some(Text(answer)) => (answer, None),
+        let (mut answers, distractor) = match item.answer {
+            _ if category == ADVERSARIAL => (vec![REFUSAL.into()], item.adversarial_answer),
+            Some(answer) => (answers(record, &format!("qa[{index}].answer"), answer)?, None),
             None => return Err(record.error_at(&format!("qa[{index}]"), "missing field `answer`")),
         };
         let gold = LoCoMoGold {
             category,
-            answer,
+            answer: answers.remove(0),
+            other_answers: answers,
             distractor: distractor.map(|text| text.0),
             evidence: history.evidence(&evidence_ids(&item.evidence.unwrap_or_default())),
         };
@@ -71,7 +91,23 @@ pub(super) fn scenario(record: &Record) -> Result<Scenario> {
     Ok(history.finish())
 }
 
-fn sessions(record: &Record, conversation: &Entries<&RawValue>) -> Result<Vec<Session>> {
+/// One answer, or a list of at least one.
+fn answers(record: &Record, path: &str, json: &RawValue) -> Result<Vec<String>> {
+    let answers: Vec<Text> = if json.get().starts_with('[') {
+        record.parse_part(path, json)?
+    } else {
+        vec![record.parse_part(path, json)?]
+    };
+    ensure!(!answers.is_empty(), record.error_at(path, "the list needs at least one answer"));
+    Ok(answers.into_iter().map(|answer| answer.0).collect())
+}
+
+/// `prefix` is the path of `conversation` in `record`.
+fn sessions(
+    record: &Record,
+    prefix: &str,
+    conversation: &Entries<&RawValue>,
+) -> Result<Vec<Session>> {
     let mut numbered: Vec<(u32, &String, &RawValue)> = (conversation.0.iter())
         .filter_map(|(key, &turns)| Some((key.strip_prefix("session_")?.parse().ok()?, key, turns)))
         .collect();
@@ -80,7 +116,7 @@ fn sessions(record: &Record, conversation: &Entries<&RawValue>) -> Result<Vec<Se
     let mut ids = TurnIds::default();
     let mut sessions = Vec::new();
     for (_, key, turns) in numbered {
-        let path = format!("conversation.{key}");
+        let path = format!("{prefix}{key}");
         let utterances: Option<Vec<Utterance>> = record.parse_part(&path, turns)?;
         let Some(utterances) = utterances.filter(|all| !all.is_empty()) else { continue };
         let date = (conversation.0.get(&format!("{key}_date_time")))

@@ -1,12 +1,8 @@
 use anyhow::Result;
 
-use super::{LoCoMoGold, errata};
-use crate::judging::{Grade, JudgeRules, Plan, UNANSWERABLE, WholeAnswerPrompt};
+use super::LoCoMoGold;
+use crate::judging::{Grade, JudgeRules, Plan, SAME_FACTS, UNANSWERABLE, WholeAnswerPrompt};
 use crate::{Gold, Score};
-
-const SAME_FACTS: &str = "Say yes if the response states the facts of the reference, in any wording \
-or date format, and contradicts none of them. Say no if a fact is missing, or if the response is \
-only about the same topic.";
 
 pub(super) struct LoCoMoJudge(WholeAnswerPrompt);
 
@@ -33,7 +29,6 @@ impl JudgeRules for LoCoMoJudge {
             score.measure("answerable_judge_accuracy", grade.score);
         }
         grade.measure(score);
-        errata::repeat_measures(score);
         if let Some(why) = grade.why {
             explain(score, &why);
         }

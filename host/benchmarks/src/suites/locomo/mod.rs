@@ -1,12 +1,10 @@
 //! LoCoMo: long conversations between two people, scored by token F1.
 
 mod downloads;
-mod errata;
 mod f1;
 mod gold;
 mod import;
 mod judge;
-mod porter;
 #[cfg(test)]
 mod tests;
 
@@ -15,11 +13,10 @@ use anyhow::Result;
 use crate::judging::{AGREEMENT, JUDGED, JudgeRules};
 use crate::text_scoring::score_each;
 use crate::{
-    Attempt, Benchmark, Column, Confidence, Dataset, Layout, Scenario, Score, Source, Suite,
-    SuiteInfo, retrieval,
+    Attempt, Benchmark, Column, Confidence, Cutoffs, Dataset, Layout, PublishedResults, Scenario,
+    Score, Source, SourceEvent, Suite, SuiteInfo, retrieval,
 };
 use downloads::DOWNLOADS;
-pub use errata::Errata;
 use gold::ADVERSARIAL;
 pub use gold::LoCoMoGold;
 
@@ -28,7 +25,7 @@ pub struct LoCoMo;
 static INFO: SuiteInfo = SuiteInfo {
     title: "LoCoMo",
     layout: LAYOUT,
-    retrieval_metrics: || [retrieval::metrics(), errata::retrieval_metrics()].concat(),
+    retrieval_metrics: retrieval::metrics,
     has_tracks: false,
     is_bitemporal: false,
     has_oracle: false,
@@ -36,7 +33,11 @@ static INFO: SuiteInfo = SuiteInfo {
     query_extras: &[],
     reads_many_files: true,
     hidden_split: None,
-    results_format: None,
+    published: PublishedResults {
+        query_id: |sample, question| Some(format!("locomo_{sample}_qa{question}")),
+        session_ids,
+        ..PublishedResults::PLAIN
+    },
     downloads: DOWNLOADS,
 };
 
@@ -46,7 +47,7 @@ const LAYOUT: Layout = Layout {
     headline_without_judge: Some("f1"),
     columns: &[
         Column::quality("f1", "F1"),
-        retrieval::SHARE,
+        retrieval::RECALL,
         retrieval::ANY,
         retrieval::ALL,
         JUDGED,
@@ -56,24 +57,14 @@ const LAYOUT: Layout = Layout {
         Column::quality("adversarial_accuracy", "refusals, category 5"),
         Column::quality("answerable_judge_accuracy", "judged accuracy, categories 1-4"),
         AGREEMENT,
-        retrieval::SHARE_AT_1,
-        retrieval::SHARE_AT_5,
+        retrieval::RECALL_AT_1,
+        retrieval::RECALL_AT_5,
         retrieval::FIRST_SESSION,
-        retrieval::SESSION_SHARE,
+        retrieval::SESSION_RECALL,
         retrieval::SESSION_ANY,
         retrieval::SESSION_ALL,
         retrieval::WHOLE_BY_TURN,
         retrieval::WHOLE_BY_SESSION,
-        Column::fault("faulty_answer_rate", "errata: wrong answer in the key"),
-        Column::fault("faulty_evidence_rate", "errata: wrong evidence in the key"),
-        Column::quality("f1_without_errata", "F1 without errata"),
-        Column::quality("answerable_f1_without_errata", "F1 without errata, categories 1-4"),
-        Column::quality("judge_accuracy_without_errata", "judged accuracy without errata"),
-        Column::quality(
-            "answerable_judge_accuracy_without_errata",
-            "judged accuracy without errata, categories 1-4",
-        ),
-        Column::quality("evidence_recall_at_10_without_errata", "evidence share@10 without errata"),
     ],
     safety: &[],
 };
@@ -85,19 +76,28 @@ impl Suite for LoCoMo {
 
     fn detect(&self, source: &Source) -> Result<Option<Confidence>> {
         let has = |key| source.has_key(key);
-        if has("conversation") && has("qa") {
-            return Ok(Some(Confidence::Certain));
-        }
-        Ok((has("qa") || has("sample_id")).then_some(Confidence::Possible))
+        let has_sessions =
+            ["conversation.speaker_a", "conversation.session_1", "speaker_a"].map(has);
+        Ok(match (has_sessions.contains(&true), has("qa"), has("sample_id")) {
+            (true, true, _) => Some(Confidence::Certain),
+            (true, _, true) | (_, true, true) => Some(Confidence::Possible),
+            _ => None,
+        })
     }
 
     fn open(&self, source: &Source) -> Result<Dataset> {
         Dataset::of_records(Benchmark::LoCoMo, source, import::scenario)
     }
 
-    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>> {
-        score_each(scenario, attempts, |score, gold: &LoCoMoGold, given| {
-            let f1 = given.response.map_or(0.0, |it| f1::score(gold.category, &gold.answer, it));
+    fn score(
+        &self,
+        scenario: &Scenario,
+        attempts: &[Attempt<'_>],
+        cutoffs: &Cutoffs,
+    ) -> Result<Vec<Score>> {
+        score_each(scenario, attempts, cutoffs, |score, gold: &LoCoMoGold, given| {
+            let against = |answer| Some(f1::score(gold.category, answer, given.response?));
+            let f1 = gold.reference().accepted_answers().filter_map(against).fold(0.0, f64::max);
             score.score = Some(f1);
             score.why = f1::explain(gold.category, f1);
             score.measure("f1", f1);
@@ -111,4 +111,10 @@ impl Suite for LoCoMo {
     fn judge(&self, prompt: Option<&str>) -> Result<Box<dyn JudgeRules>> {
         Ok(Box::new(judge::LoCoMoJudge::new(prompt)?))
     }
+}
+
+/// The official code calls the session of `D3:7` by these names.
+fn session_ids(event: &SourceEvent) -> Vec<String> {
+    let number = event.event_id.strip_prefix('D').and_then(|rest| rest.split_once(':'));
+    number.iter().flat_map(|(n, _)| ["D", "S", "session_"].map(|it| format!("{it}{n}"))).collect()
 }

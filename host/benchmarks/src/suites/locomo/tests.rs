@@ -4,8 +4,8 @@ use longarc_timeline::Prediction;
 use serde_json::Value;
 
 use super::*;
-use crate::Summary;
 use crate::testing::*;
+use crate::{Errata, Summary, porter};
 
 #[test]
 fn locomo_names_its_categories_and_repairs_its_evidence() {
@@ -90,7 +90,7 @@ fn errata_give_each_figure_with_and_without_the_faulty_questions() {
     let errata = Errata::read(&sample("errata.json"), &dataset).unwrap();
     let mut scores = scores(&sample("locomo.json"), |_| saying("Pixel"));
     for score in &mut scores {
-        errata.annotate(score);
+        errata.annotate(Benchmark::LoCoMo, score);
         record_verdict(Benchmark::LoCoMo, score, 1.0);
     }
     let Summary { metrics, totals, .. } = summary(&scores);
@@ -155,4 +155,57 @@ fn all_of_locomo_equals_the_official_scorer_under_three_policies() {
             assert_close(found.families[family].metrics["f1"], &expected["mean"], expected);
         }
     }
+}
+
+fn changed(change: impl FnOnce(&mut Value)) -> tempfile::NamedTempFile {
+    let (mut data, file) = (sample_json("locomo.json"), tempfile::NamedTempFile::new().unwrap());
+    change(&mut data[0]);
+    std::fs::write(file.path(), data.to_string()).unwrap();
+    file
+}
+
+#[test]
+fn any_answer_of_a_refined_list_passes() {
+    let file = changed(|sample| sample["qa"][3]["answer"] = ["Pixel", "Pix"].into());
+    let f1 = |answer| scores(file.path(), |_| saying(answer)).remove(3);
+    assert_eq!(["Pixel", "Pix", "Rex"].map(|it| f1(it).measures["f1"]), [1.0, 1.0, 0.0]);
+
+    let plan = LoCoMo.judge(None).unwrap().plan("Who?", &f1("Pix").gold, Some("Pix")).unwrap();
+    let verdict = |mark| crate::judging::Verdict { marks: vec![mark], reason: String::new() };
+    assert_eq!(plan.checks.len(), 2);
+    assert_eq!([[0.0, 1.0], [0.0, 0.0]].map(|it| (plan.grade)(&it.map(verdict)).score), [1.0, 0.0]);
+}
+
+#[test]
+fn the_first_releases_layout_is_read() {
+    let file = changed(|sample| {
+        let Value::Object(sessions) = sample["conversation"].take() else { unreachable!() };
+        sample.as_object_mut().unwrap().retain(|key, _| key != "conversation");
+        sample.as_object_mut().unwrap().extend(sessions);
+    });
+    assert_eq!(read(file.path()).unwrap(), read(&sample("locomo.json")).unwrap());
+}
+
+#[test]
+fn a_long_turn_uses_up_a_budget_of_tokens() {
+    let long = "word ".repeat(797);
+    let file = changed(|sample| sample["conversation"]["session_2"][0]["text"] = long.into());
+    let within = |ids| {
+        let measures = scores(file.path(), |_| citing(ids)).remove(0).measures;
+        [1000, 4000].map(|tokens| measures[&format!("evidence_recall_within_{tokens}_tokens")])
+    };
+    assert_eq!(within("D2:1 D10:2"), [0.5, 1.0]);
+    assert_eq!(within("D1:1 D2:1 D10:2"), [0.0, 1.0]);
+}
+
+#[test]
+fn a_run_that_only_quotes_what_it_cites_leads_with_recall() {
+    let leading = |answer: Option<&str>| {
+        let predict =
+            |_: &_| Some(Prediction { answer: answer.map(Into::into), ..citing("D2:1")? });
+        Benchmark::LoCoMo.leading_metric(&[&summary(&scores(&sample("locomo.json"), predict))])
+    };
+    assert_eq!(leading(None), Some("evidence_recall_at_10"));
+    assert_eq!(leading(Some("I go rowing on Sundays.")), Some("evidence_recall_at_10"));
+    assert_eq!(leading(Some("rowing")), Some("f1"));
 }

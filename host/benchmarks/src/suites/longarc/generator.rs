@@ -171,5 +171,5 @@ fn narrate(recipe: &Recipe, id: String, family: &str, story: Story) -> Scenario 
             Question { id: format!("{id}-q{number}"), family: family.to_owned(), query, gold }
         })
         .collect();
-    Scenario { id, events, questions }
+    Scenario { id, events, questions, notes: Vec::new() }
 }

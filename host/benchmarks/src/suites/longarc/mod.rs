@@ -23,7 +23,10 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::judging::JudgeRules;
-use crate::{Attempt, Confidence, Dataset, HiddenSplit, Scenario, Score, Source, Suite, SuiteInfo};
+use crate::{
+    Attempt, Confidence, Cutoffs, Dataset, HiddenSplit, PublishedResults, Scenario, Score, Source,
+    Suite, SuiteInfo,
+};
 pub use folder::{Counts, write_folder};
 pub use generator::{MAX_EVENTS, MAX_SCENARIOS, MIN_EVENTS, Recipe, generate};
 pub use gold::LongArcGold;
@@ -46,7 +49,7 @@ static INFO: SuiteInfo = SuiteInfo {
     title: "LongArc",
     layout: scorer::LAYOUT,
     // Its citation metrics are part of its rules: an answer without evidence earns none of them.
-    retrieval_metrics: Vec::new,
+    retrieval_metrics: crate::retrieval::no_metrics,
     has_tracks: true,
     is_bitemporal: true,
     has_oracle: true,
@@ -60,7 +63,7 @@ static INFO: SuiteInfo = SuiteInfo {
         // gigabytes of the server's memory and disk.
         max_context_bytes: 64 << 10,
     }),
-    results_format: None,
+    published: PublishedResults::PLAIN,
     downloads: &[],
 };
 
@@ -75,8 +78,10 @@ impl Suite for LongArc {
                 path.join(folder::MANIFEST).exists().then_some(Confidence::Certain)
             }
             (_, true, true) => Some(Confidence::Certain),
-            (_, false, false) => None,
-            _ => Some(Confidence::Possible),
+            _ => ["events.known_at", "queries.known_at", "queries.gold"]
+                .iter()
+                .any(|key| source.has_key(key))
+                .then_some(Confidence::Possible),
         })
     }
 
@@ -84,7 +89,12 @@ impl Suite for LongArc {
         read(source.path())
     }
 
-    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>> {
+    fn score(
+        &self,
+        scenario: &Scenario,
+        attempts: &[Attempt<'_>],
+        _: &Cutoffs,
+    ) -> Result<Vec<Score>> {
         scorer::score_scenario(scenario, attempts)
     }
 

@@ -103,5 +103,5 @@ fn resolve(entry: ScenarioEntry, taken: &mut TakenIds) -> Checked<Scenario> {
                 .map_err(|fault| fault.inside(&format!("queries[{index}]")))
         })
         .collect::<Checked<_>>()?;
-    Ok(Scenario { id, events: history.events, questions })
+    Ok(Scenario { id, events: history.events, questions, notes: Vec::new() })
 }

@@ -1,6 +1,5 @@
 use serde::{Deserialize, Serialize};
 
-use crate::text_scoring::REFUSAL;
 use crate::{AnswerKey, Expected, Reference};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,14 +16,7 @@ pub struct LongMemEvalGold {
 
 impl LongMemEvalGold {
     pub(super) fn reference(&self) -> Reference<'_> {
-        Reference {
-            answer: &self.answer,
-            perfect_response: self.answer.as_str().into(),
-            distractor: None,
-            rubric: &[],
-            is_unanswerable: self.abstention,
-            refusal: REFUSAL,
-        }
+        Reference { is_unanswerable: self.abstention, ..Reference::plain(&self.answer) }
     }
 }
 

@@ -14,8 +14,8 @@ use crate::judging::{AGREEMENT, JUDGED, JudgeRules};
 use crate::retrieval::{self, Place};
 use crate::text_scoring::score_each;
 use crate::{
-    Attempt, Benchmark, Column, Confidence, Dataset, Layout, Scenario, Score, Source, Suite,
-    SuiteInfo,
+    Attempt, Benchmark, Column, Confidence, Cutoffs, Dataset, Layout, PublishedResults, Scenario,
+    Score, Source, Suite, SuiteInfo,
 };
 use downloads::DOWNLOADS;
 pub use gold::{LongMemEvalGold, QuestionType};
@@ -30,7 +30,9 @@ pub struct LongMemEval;
 static INFO: SuiteInfo = SuiteInfo {
     title: "LongMemEval",
     layout: LAYOUT,
-    retrieval_metrics: || [retrieval::metrics(), official_retrieval::metrics()].concat(),
+    retrieval_metrics: |cutoffs| {
+        [retrieval::metrics(cutoffs), official_retrieval::metrics(cutoffs)].concat()
+    },
     has_tracks: false,
     is_bitemporal: false,
     has_oracle: false,
@@ -38,27 +40,38 @@ static INFO: SuiteInfo = SuiteInfo {
     query_extras: &[],
     reads_many_files: true,
     hidden_split: None,
-    results_format: None,
+    published: PublishedResults {
+        event_id: |event| Some(without_answer(&event.event_id)),
+        session_ids: |event| {
+            let session = event.event_id.rsplit_once('_').map_or("", |(session, _)| session);
+            vec![session.to_owned(), without_answer(session)]
+        },
+        ..PublishedResults::PLAIN
+    },
     downloads: DOWNLOADS,
 };
 
 const LAYOUT: Layout = Layout {
     family_heading: "type",
     headline: JUDGED.key,
-    headline_without_judge: Some(retrieval::SHARE.key),
-    columns: &[JUDGED, retrieval::SHARE, retrieval::ANY, retrieval::ALL],
+    headline_without_judge: Some(retrieval::RECALL.key),
+    columns: &[JUDGED, retrieval::RECALL, retrieval::ANY, retrieval::ALL],
     totals: &[
         Column::quality("macro_judge_accuracy", "judged accuracy, mean of the types"),
         Column::quality("abstention_judge_accuracy", "judged accuracy, abstention questions"),
         AGREEMENT,
-        retrieval::SHARE_AT_1,
-        retrieval::SHARE_AT_5,
+        retrieval::RECALL_AT_1,
+        retrieval::RECALL_AT_5,
         retrieval::FIRST_SESSION,
-        retrieval::SESSION_SHARE,
+        retrieval::SESSION_RECALL,
         retrieval::SESSION_ANY,
         retrieval::SESSION_ALL,
         Column::quality("longmemeval_session_recall_all_at_5", "official recall_all@5, sessions"),
         Column::quality("longmemeval_session_ndcg_any_at_5", "official ndcg_any@5, sessions"),
+        Column::quality(
+            "longmemeval_turn_to_session_recall_all_at_5",
+            "official recall_all@5, turn2session",
+        ),
         Column::quality("longmemeval_turn_recall_all_at_10", "official recall_all@10, user turns"),
         Column::quality("longmemeval_turn_ndcg_any_at_10", "official ndcg_any@10, user turns"),
         retrieval::WHOLE_BY_TURN,
@@ -74,10 +87,13 @@ impl Suite for LongMemEval {
 
     fn detect(&self, source: &Source) -> Result<Option<Confidence>> {
         let has = |key| source.has_key(key);
-        if has("haystack_sessions") {
-            return Ok(Some(Confidence::Certain));
-        }
-        Ok((has("haystack_dates") || has("haystack_session_ids")).then_some(Confidence::Possible))
+        let lists = ["haystack_sessions", "haystack_dates", "haystack_session_ids"];
+        Ok(match lists.into_iter().filter(|key| has(key)).count() {
+            3 => Some(Confidence::Certain),
+            // Other benchmarks borrow these keys for questions with `choices`.
+            2 if !has("choices") => Some(Confidence::Possible),
+            _ => None,
+        })
     }
 
     fn open(&self, source: &Source) -> Result<Dataset> {
@@ -89,8 +105,13 @@ impl Suite for LongMemEval {
         Ok(dataset)
     }
 
-    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>> {
-        score_each(scenario, attempts, |score, gold: &LongMemEvalGold, given| {
+    fn score(
+        &self,
+        scenario: &Scenario,
+        attempts: &[Attempt<'_>],
+        cutoffs: &Cutoffs,
+    ) -> Result<Vec<Score>> {
+        score_each(scenario, attempts, cutoffs, |score, gold: &LongMemEvalGold, given| {
             let evidence: Vec<_> = gold.evidence.iter().map(String::as_str).collect();
             let sessions: Vec<_> =
                 gold.evidence_sessions.iter().copied().map(Place::Session).collect();
@@ -105,6 +126,11 @@ impl Suite for LongMemEval {
     fn judge(&self, prompt: Option<&str>) -> Result<Box<dyn JudgeRules>> {
         Ok(Box::new(judge::LongMemEvalJudge::new(prompt)?))
     }
+}
+
+/// The official retrieval logs rename what is in an evidence session and is no evidence itself.
+fn without_answer(id: &str) -> String {
+    id.replace("answer", "noans")
 }
 
 /// Whether every session of the history is marked as holding the answer.

@@ -1,42 +1,73 @@
 //! The retrieval metrics of LongMemEval's own code, which indexes user turns alone.
 
+use std::collections::HashSet;
+
 use longarc_timeline::Role;
 
 use crate::retrieval::{Hits, Ranking};
-use crate::{Better, Score};
+use crate::{ColumnKind, Cutoffs, Metric, Score};
 
-const UNITS: [&str; 2] = ["turn", "session"];
-const CUTOFFS: [usize; 6] = [1, 3, 5, 10, 30, 50];
-type Measure = (&'static str, fn(&Hits, usize) -> f64);
-const MEASURES: [Measure; 3] = [
-    ("recall_any", |hits, k| hits.any(k).into()),
-    ("recall_all", |hits, k| hits.all(k).into()),
-    ("ndcg_any", ndcg),
-];
+const TURN: &str = "turn";
+const SESSION: &str = "session";
+const TURN_TO_SESSION: &str = "turn_to_session";
+const RANKS: [usize; 6] = [1, 3, 5, 10, 30, 50];
+const MEASURES: [&str; 3] = ["recall_any", "recall_all", "ndcg_any"];
 
 fn key(unit: &str, measure: &str, k: usize) -> String {
     format!("longmemeval_{unit}_{measure}_at_{k}")
 }
 
-pub(super) fn metrics() -> Vec<(String, Better)> {
-    let of_unit = |unit| MEASURES.map(|(name, _)| CUTOFFS.map(|k| key(unit, name, k)));
-    UNITS.into_iter().flat_map(of_unit).flatten().map(|key| (key, Better::Higher)).collect()
+pub(super) fn metrics(cutoffs: &Cutoffs) -> Vec<Metric> {
+    let mut metrics = Vec::new();
+    for (unit, noun) in
+        [(TURN, "user turns"), (SESSION, "sessions"), (TURN_TO_SESSION, "turn2session")]
+    {
+        for k in cutoffs.ranks_beside(&RANKS) {
+            metrics.extend(MEASURES.map(|name| Metric {
+                key: key(unit, name, k),
+                heading: format!("official {name}@{k}, {noun}"),
+                kind: ColumnKind::Quality,
+            }));
+        }
+    }
+    metrics
 }
 
 pub(super) fn measure<'a>(score: &mut Score, ranking: &Ranking<'a>, evidence: &[&'a str]) {
+    let corpus = ranking.corpus;
     let without_assistant = |ids: &[&'a str]| -> Vec<&str> {
-        ids.iter()
-            .copied()
-            .filter(|id| ranking.corpus.role_of(id) != Some(Role::Assistant))
-            .collect()
+        ids.iter().copied().filter(|id| corpus.role_of(id) != Some(Role::Assistant)).collect()
     };
-    let evidence = without_assistant(evidence);
-    let by_turn = Hits::new(&without_assistant(&ranking.turns), &evidence);
-    let by_session = Hits::new(&ranking.sessions, &ranking.corpus.sessions_of(&evidence));
-    for (unit, hits) in UNITS.into_iter().zip([by_turn, by_session]) {
-        for k in CUTOFFS.into_iter().filter(|_| hits.wanted > 0) {
-            for (name, value) in MEASURES {
-                score.measure(key(unit, name, k), value(&hits, k));
+    let (turns, evidence) = (without_assistant(&ranking.turns), without_assistant(evidence));
+    if evidence.is_empty() {
+        return;
+    }
+    let sessions = corpus.sessions_of(&evidence);
+    let (by_turn, by_session) =
+        (Hits::new(&turns, &evidence), Hits::new(&ranking.sessions, &sessions));
+
+    // `evaluate_retrieval_turn2session` takes the other turns of an evidence session for a session
+    // of their own, which earns nothing. Its nDCG is of the turns down to the Kth session's first.
+    let (mut seen, mut derived, mut first_turns) = (HashSet::new(), Vec::new(), Vec::new());
+    for (rank, id) in (1..).zip(&turns) {
+        let session = (corpus.session_of(id), evidence.contains(id));
+        if seen.insert(session) {
+            derived.push(session);
+            first_turns.push(rank);
+        }
+    }
+    let by_derived = Hits::new(&derived, &Vec::from_iter(sessions.iter().map(|&it| (it, true))));
+
+    for k in corpus.cutoffs.ranks_beside(&RANKS) {
+        let last_turn = first_turns.get(k - 1).copied().unwrap_or(usize::MAX);
+        for (unit, hits, ndcg) in [
+            (TURN, &by_turn, ndcg(&by_turn, k)),
+            (SESSION, &by_session, ndcg(&by_session, k)),
+            (TURN_TO_SESSION, &by_derived, ndcg(&by_turn, last_turn)),
+        ] {
+            let values = [hits.any(k).into(), hits.all(k).into(), ndcg];
+            for (name, value) in MEASURES.into_iter().zip(values) {
+                score.measure(key(unit, name, k), value);
             }
         }
     }

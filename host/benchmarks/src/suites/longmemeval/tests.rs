@@ -57,7 +57,26 @@ fn longmemevals_own_metrics_see_user_turns_and_answerable_questions_only() {
             ("longmemeval_session_recall_all_at_1", 1.0),
         ],
     );
-    assert!(scores[1].measures.keys().all(|key| key.starts_with("session_")));
+    assert!(scores[1].measures.keys().all(|key| !key.starts_with("longmemeval_")));
+}
+
+#[test]
+fn the_other_turns_of_an_evidence_session_earn_nothing_in_turn_to_session() {
+    let (mut data, file) =
+        (sample_json("longmemeval.json"), tempfile::NamedTempFile::new().unwrap());
+    let other = json!({"role": "user", "content": "And a soup?", "has_answer": false});
+    data[0]["haystack_sessions"][0].as_array_mut().unwrap().push(other);
+    fs::write(file.path(), data.to_string()).unwrap();
+    assert_measures(
+        &scores(file.path(), |_| citing("answer_7_1_3 sharegpt_x_1 answer_7_1_1"))[0],
+        &[
+            ("longmemeval_session_recall_any_at_1", 1.0),
+            ("longmemeval_turn_to_session_recall_any_at_1", 0.0),
+            ("longmemeval_turn_to_session_recall_all_at_3", 1.0),
+            ("longmemeval_turn_to_session_ndcg_any_at_1", 0.0),
+            ("longmemeval_turn_to_session_ndcg_any_at_3", 1.0 / libm::log2(3.0)),
+        ],
+    );
 }
 
 #[test]

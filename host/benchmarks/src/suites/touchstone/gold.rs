@@ -11,12 +11,9 @@ pub struct TouchstoneGold {
 impl TouchstoneGold {
     pub(super) fn reference(&self) -> Reference<'_> {
         Reference {
-            answer: &self.answer,
-            perfect_response: self.answer.as_str().into(),
-            distractor: None,
-            rubric: &[],
             is_unanswerable: self.dimension == "T5_abstain",
             refusal: "对话里没有提到过，我不知道。",
+            ..Reference::plain(&self.answer)
         }
     }
 }

@@ -53,7 +53,7 @@ impl JudgeRules for TouchstoneJudge {
                     (None, templates.part_for(&gold.reference(), None).fill(&fields))
                 }
             };
-            Ok(Check::foreign(Scale::PassOrFail, system, user))
+            Ok(vec![Check::foreign(Scale::PassOrFail, system, user)])
         })
     }
 

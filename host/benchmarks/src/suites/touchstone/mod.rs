@@ -4,7 +4,6 @@ mod downloads;
 mod gold;
 mod import;
 mod judge;
-mod results;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +14,10 @@ use anyhow::{Context, Result};
 use crate::input::folder::parent_of;
 use crate::judging::{AGREEMENT, JUDGED, JudgeRules};
 use crate::text_scoring::score_each;
-use crate::{Attempt, Confidence, Dataset, Layout, Scenario, Score, Source, Suite, SuiteInfo};
+use crate::{
+    Attempt, Confidence, Cutoffs, Dataset, Layout, PublishedResults, Scenario, Score, Source,
+    Suite, SuiteInfo,
+};
 use downloads::DOWNLOADS;
 pub use gold::TouchstoneGold;
 
@@ -24,7 +26,7 @@ pub struct Touchstone;
 static INFO: SuiteInfo = SuiteInfo {
     title: "Touchstone",
     layout: LAYOUT,
-    retrieval_metrics: Vec::new,
+    retrieval_metrics: crate::retrieval::no_metrics,
     has_tracks: false,
     is_bitemporal: false,
     has_oracle: false,
@@ -32,7 +34,7 @@ static INFO: SuiteInfo = SuiteInfo {
     query_extras: &[],
     reads_many_files: false,
     hidden_split: None,
-    results_format: Some(results::FORMAT),
+    published: PublishedResults { has_verdicts: true, ..PublishedResults::PLAIN },
     downloads: DOWNLOADS,
 };
 
@@ -54,7 +56,10 @@ impl Suite for Touchstone {
         let has = |key| source.has_key(key);
         let is_ours = match source {
             Source::Folder(folder) => data_folder(folder)?.is_some(),
-            Source::File { .. } => has("sessions") || has("q") && (has("expect") || has("dim")),
+            Source::File { .. } => {
+                has("sessions.turns") && has("sessions.date")
+                    || has("q") && (has("expect") || has("dim"))
+            }
         };
         Ok(is_ours.then_some(Confidence::Certain))
     }
@@ -72,8 +77,13 @@ impl Suite for Touchstone {
     }
 
     /// It has no evidence, and nothing can be said of an answer without a judge.
-    fn score(&self, scenario: &Scenario, attempts: &[Attempt<'_>]) -> Result<Vec<Score>> {
-        score_each(scenario, attempts, |_, _: &TouchstoneGold, _| {})
+    fn score(
+        &self,
+        scenario: &Scenario,
+        attempts: &[Attempt<'_>],
+        cutoffs: &Cutoffs,
+    ) -> Result<Vec<Score>> {
+        score_each(scenario, attempts, cutoffs, |_, _: &TouchstoneGold, _| {})
     }
 
     fn judge(&self, prompt: Option<&str>) -> Result<Box<dyn JudgeRules>> {

@@ -52,7 +52,7 @@ const LAST_SUFFIXES: &[&str] = &[
 ];
 
 /// `word` is in lower case.
-pub(super) fn stem(word: &str) -> String {
+pub(crate) fn stem(word: &str) -> String {
     if let Some(&(_, stem)) = IRREGULAR.iter().find(|&&(form, _)| form == word) {
         return stem.into();
     }
