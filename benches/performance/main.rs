@@ -2,6 +2,7 @@
 //!
 //! Each argument selects the measurements whose name contains it.
 
+mod beam;
 mod bench;
 mod figure;
 mod ingest;
@@ -27,6 +28,7 @@ const MEASUREMENTS: &[(&str, Measurement)] = &[
     ("fork", scaling::fork_against_replay),
     ("events", scaling::events),
     ("scenarios", scaling::scenarios),
+    ("beam-10m", beam::largest_tier),
     ("python-jobs", python::jobs),
     ("python-history", python::history),
     ("python-edit", python::edit),

@@ -15,6 +15,8 @@ use serde::Serialize;
 use crate::wording::{self, ONE_SCENARIO_MARK, compact, percent, thousands};
 
 pub(crate) const NAMED_QUERIES: usize = 10;
+const NOTHING_PAST_TEN: &str =
+    "No evidence ranks past 10. If the adapter cites only ten turns, --k adds nothing.";
 const ONLY_RETRIEVES: &str = "This run only retrieves. To have answers scored, add a --reader.";
 
 #[derive(Serialize)]
@@ -195,8 +197,24 @@ fn notes(record: &RunRecord) -> Vec<String> {
     };
     let of_data = record.inputs.dataset.notes.iter().map(|note| format!("Note: {note}"));
     let notes = rejection(record).into_iter().chain(origin.map(str::to_owned));
-    let retrieval = (record.summary.only_retrieves()).then(|| ONLY_RETRIEVES.to_owned());
-    notes.chain(retrieval).chain(not_judged(&record.not_judged)).chain(of_data).collect()
+    notes
+        .chain(retrieval_notes(record))
+        .chain(not_judged(&record.not_judged))
+        .chain(of_data)
+        .collect()
+}
+
+fn retrieval_notes(record: &RunRecord) -> Vec<String> {
+    let (settings, mut notes) = (&record.inputs.settings, Vec::new());
+    if record.summary.only_retrieves() && !settings.models.has_reader() {
+        notes.push(ONLY_RETRIEVES.to_owned());
+    }
+    let recall = |k: usize| record.summary.metrics.get(&format!("evidence_recall_at_{k}")).copied();
+    let deepest = settings.cutoffs.ranks.last().filter(|&&k| k > 10).and_then(|&k| recall(k));
+    if deepest.is_some_and(|deepest| deepest < 1.0 && Some(deepest) == recall(10)) {
+        notes.push(NOTHING_PAST_TEN.to_owned());
+    }
+    notes
 }
 
 fn rejection(record: &RunRecord) -> Option<String> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
+use longarc_benchmarks::custom::QuestionFile;
 use longarc_models::{ExportBudget, RequestExtras};
 use longarc_runs::{DatasetRecord, Inputs, RunFolder, Settings};
 use longarc_runtime::AdapterKind;
@@ -31,6 +32,12 @@ pub(crate) fn command(run: &RunFolder, query_id: &str) -> Option<String> {
         Some(path) => command.flag("data", path.display()),
         None => command.flag("split", dataset.name.rsplit(' ').next().unwrap_or_default()),
     }
+    if let Some(QuestionFile { path, dates }) = &dataset.questions {
+        path.iter().for_each(|path| command.flag("questions", path.display()));
+        dates.iter().for_each(|order| command.flag("dates", order.name()));
+    }
+    settings.cutoffs.ranks.iter().for_each(|rank| command.flag("k", rank));
+    settings.cutoffs.tokens.iter().for_each(|tokens| command.flag("k-tokens", tokens));
     command.flag("query", query_id);
     if dataset.benchmark.info().has_tracks {
         command.flag("track", settings.track.name());

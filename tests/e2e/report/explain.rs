@@ -149,3 +149,12 @@ fn a_question_about_a_milestone_is_about_the_time_that_it_was_reached() {
     assert_eq!(explained["as_of"], reached["valid_from"]);
     assert_ne!(explained["as_of"], asked["query"]["as_of"]);
 }
+
+#[test]
+fn its_command_keeps_the_users_own_questions_and_cutoffs() {
+    let scratch = Scratch::new();
+    scratch.write("q.csv", "question,answer,date,evidence\nWhere?,Porto,04/05/2024,ines:1");
+    let data = ["--data", &sample("chats"), "--questions", "q.csv", "--dates", "day-first"];
+    scratch.run("run", &[&["bm25", "--k", "2,3", "--k-tokens", "9"], &data[..]].concat());
+    assert_runs_again(&scratch, "run", "q1", "again");
+}

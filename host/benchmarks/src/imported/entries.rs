@@ -21,6 +21,9 @@ const SCENARIO_KEYS: &[&str] =
 /// Where an object in a ranking has its id.
 const ITEM_KEYS: &[&str] = &["corpus_id", "dia_id", "event_id", "turn_id", "id", "session_id"];
 
+const HOW_TO_NAME: &str = "a record needs a `query_id`, a `question_id` or the `question` itself, or \
+    say where it is with --field id=KEY or --field question=KEY";
+
 /// What a file says about one question. Files can be far larger, so it keeps no more than it may need.
 pub(super) struct Entry<'a> {
     pub place: Place<'a>,
@@ -99,11 +102,7 @@ pub(super) fn find<'a>(
         let first = Place { file, record: 0, path: String::new() };
         ensure!(
             finder.entries.len() > before,
-            first.error(
-                "",
-                "no record names a question; each needs a `query_id`, a `question_id` or the \
-                 `question` itself, or say where it is with --field id=KEY or --field question=KEY"
-            )
+            first.error("", format!("no record names a question; {HOW_TO_NAME}"))
         );
     }
     Ok(finder.entries)
@@ -140,10 +139,17 @@ impl<'a> Finder<'a, '_> {
                     entry.scenario = scenario.map(str::to_owned);
                     return self.add(entry, node);
                 }
-                members.0.iter().try_for_each(|(key, inner)| {
+                let before = self.entries.len();
+                for (key, inner) in &members.0 {
                     let id = Some(key.as_str()).filter(|key| self.index.with_id(key).is_some());
-                    self.search(inner, place, id, scenario)
-                })
+                    self.search(inner, place, id, scenario)?;
+                }
+                let is_listed = node.path().is_empty() || node.path().ends_with(']');
+                let is_lost = is_listed
+                    && self.entries.len() == before
+                    && members.keys().into_iter().any(fields::may_be_answer);
+                ensure!(!is_lost, node.error(format!("this names no question; {HOW_TO_NAME}")));
+                Ok(())
             }
             (Kind::Scalar, Some(id)) => {
                 let mut entry = Entry::new(place_of(node), Some((String::new(), id.into())), None);

@@ -98,6 +98,11 @@ fn gold_is_never_taken_for_a_prediction() {
         (&two, None, "could be `a_prediction` or `b_prediction`; say which"),
         (&two, Some("gold"), "`gold` holds the gold"),
         (&two, Some("answer"), "`answer` holds the gold"),
+        (
+            &json!([unknown[0], {"question": null, "response": "x"}]),
+            None,
+            "[1]: this names no question",
+        ),
         (&unclear, None, "could be `answer` or `response`"),
     ] {
         let message =

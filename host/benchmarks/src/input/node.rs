@@ -5,6 +5,7 @@ use std::fmt::Display;
 use anyhow::{Error, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Entries, Record, Text};
 
@@ -30,7 +31,7 @@ pub(crate) struct Members<'a>(pub Vec<(String, Node<'a>)>);
 
 /// A key without what differs between `question_id`, `questionId` and `Question ID`.
 pub(crate) fn bare_name(key: &str) -> String {
-    key.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    key.nfkc().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl<'a> Node<'a> {

@@ -115,18 +115,19 @@ impl Chat {
     }
 }
 
-/// After a user's message come only the generator's remarks. An assistant that echoes the marker
-/// may go on to its answer.
+/// The rest of the marker's line is the generator's, and so is all that follows in a user's message.
+/// An assistant that echoes the marker may go on to its answer.
 fn without_marker(mut text: String, role: ChatRole) -> String {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\s*->->(?:[ \t]*[0-9]+(?:[ \t]*,[ \t]*(?:[0-9]+|N/A))*\)?)?")
-            .expect("the pattern is valid")
+        let at_start = r"^\s*->->[ \t]*[0-9]+(?:[ \t]*,[ \t]*(?:[0-9]+|N/A))*\)?";
+        Regex::new(&format!(r"{at_start}|\s*->->.*")).expect("the pattern is valid")
     });
     let Some(marker) = text.find(GENERATOR_MARKER) else { return text };
-    let has_answer = || MARKER.replace_all(&text[marker..], "").contains(char::is_alphanumeric);
-    if matches!(role, ChatRole::Assistant) && has_answer() {
-        return MARKER.replace_all(&text, "").trim().to_owned();
+    let before = text[..marker].trim_end().len();
+    let kept = MARKER.replace_all(&text, "");
+    if matches!(role, ChatRole::Assistant) && kept.trim_end().len() > before {
+        return kept.trim().to_owned();
     }
-    text.truncate(text[..marker].trim_end().len());
+    text.truncate(before);
     text
 }

@@ -110,7 +110,7 @@ fn the_large_tiers_are_delivered_in_the_files_order_and_say_what_was_settled() {
 #[test]
 fn an_assistants_answer_outlives_the_marker() {
     for (text, expected) in [
-        ("Which tram? ->-> 1,2\n\nTake number one.", "Which tram?\n\nTake number one."),
+        ("Which tram? ->-> 1,2 A remark.\n\nTake number one.", "Which tram?\n\nTake number one."),
         ("->-> 2,N/A 3 trams go there. ->-> 2,22, 24", "3 trams go there."),
         (" Take number one. ->->  5,14)\n", " Take number one."),
     ] {

@@ -173,13 +173,8 @@ fn records(file: &Path) -> Result<Rows> {
     if Format::of(file) == Format::Json {
         return Ok(Box::new(input::records(file)?.keeping_arrays().sharing_one_limit()));
     }
-    let matches = &|names: &[String]| {
-        has_any(names, TEXT_KEYS)
-            && [&["role"], SPEAKER_KEYS, DATE_KEYS, CONVERSATION_KEYS]
-                .iter()
-                .any(|it| has_any(names, it))
-    };
-    input::rows(file, &Header { matches, needs: "`content` and a `role` or a `speaker`" })
+    let matches = &|names: &[String]| has_any(names, TEXT_KEYS);
+    input::rows(file, &Header { matches, needs: "`content` or `text`" })
 }
 
 struct Reader {
@@ -271,7 +266,7 @@ impl Reader {
 }
 
 pub(super) fn speaker_and_role(role: Option<String>, name: Option<String>) -> (String, Role) {
-    let known = |word: &Option<String>| match word.as_ref()?.to_lowercase().as_str() {
+    let known = |word: &Option<String>| match bare_name(word.as_ref()?).as_str() {
         "user" | "human" | "me" | "customer" => Some(("user", Role::User)),
         "assistant" | "ai" | "bot" | "model" | "gpt" | "agent" => {
             Some(("assistant", Role::Assistant))

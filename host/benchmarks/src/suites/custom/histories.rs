@@ -32,7 +32,7 @@ pub(super) struct ChatTurn<'a> {
 
 /// A name without what differs when it is typed again, or passes through a spreadsheet.
 pub(super) fn name_key(name: &str) -> String {
-    let name = name.trim().nfc().collect::<String>().to_lowercase();
+    let name = name.trim().nfkc().collect::<String>().to_lowercase();
     name.strip_suffix(".0").filter(|it| it.parse::<u64>().is_ok()).unwrap_or(&name).to_owned()
 }
 
