@@ -5,6 +5,7 @@ pub mod custom;
 pub mod locomo;
 pub mod longarc;
 pub mod longmemeval;
+pub mod personamem;
 pub mod touchstone;
 
 mod list;
@@ -19,5 +20,6 @@ list::benchmarks! {
     LongMemEval(longmemeval::LongMemEval, longmemeval::LongMemEvalGold),
     Beam(beam::Beam, beam::BeamGold),
     Touchstone(touchstone::Touchstone, touchstone::TouchstoneGold),
+    PersonaMem(personamem::PersonaMem, personamem::PersonaMemGold),
     Custom(custom::Custom, custom::CustomGold),
 }
