@@ -3,9 +3,11 @@
 mod admin;
 mod audit;
 mod build;
+mod bundle;
 mod compare;
 mod completions;
 mod dataset;
+mod experiment;
 mod explain;
 mod export;
 mod hypotheses;
@@ -17,6 +19,7 @@ mod run;
 mod score;
 mod serve;
 mod submit;
+mod table;
 mod verify;
 
 use anyhow::Result;
@@ -34,11 +37,17 @@ pub struct Cli {
 enum Command {
     /// Run an adapter on a benchmark and score it
     Run(Box<run::Args>),
+    /// Run several adapters on several benchmarks, from one file
+    Experiment(experiment::Args),
     /// Show why one query of a run was scored as it was
     Explain(explain::Args),
     /// Show whether runs really differ, and on which queries
     Compare(compare::Args),
-    /// Run a finished run again, offline, and compare
+    /// Set systems against benchmarks in one table
+    Table(table::Args),
+    /// Pack a run, its component and its data into one file that anyone can verify
+    Bundle(bundle::Args),
+    /// Run a finished run or a bundle again, offline, and compare
     Verify(verify::Args),
     /// Show what an adapter can reach, and test its isolation
     Audit(Box<audit::Args>),
@@ -83,8 +92,11 @@ impl Cli {
     pub fn execute(self) -> Result<Exit> {
         match self.command {
             Command::Run(args) => args.execute(),
+            Command::Experiment(args) => args.execute(),
             Command::Explain(args) => args.execute(),
             Command::Compare(args) => args.execute(),
+            Command::Table(args) => args.execute(),
+            Command::Bundle(args) => args.execute(),
             Command::Verify(args) => args.execute(),
             Command::Audit(args) => args.execute(),
             Command::Merge(args) => args.execute(),

@@ -6,6 +6,7 @@ mod data_flags;
 mod interrupt;
 mod model_flags;
 mod native_flags;
+mod output_flags;
 mod progress;
 mod results;
 mod run_flags;

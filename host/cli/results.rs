@@ -72,22 +72,45 @@ fn tables(record: &RunRecord, overview: &Overview) -> String {
     parts.join("\n\n")
 }
 
-/// Only the first figure has room for its interval. `run.json` has them all.
+/// Only the first figure has room for its interval. `run.json` has them all. Violations, which are
+/// counts, get a table of their own.
 fn by_family(overview: &Overview) -> String {
-    let cells = |row: &Row| {
-        let mut values = row.figures.iter().map(|figure| match figure.violation {
-            Some(_) => thousands(figure.count),
-            None if figure.n == 0 || figure.n == row.n => figure.value.clone(),
-            None => format!("{} of {}", figure.value, thousands(figure.n)),
+    let rows = || overview.families.iter().chain([&overview.all]);
+    let split = |row: &'_ Row| {
+        row.figures.iter().cloned().partition::<Vec<_>, _>(|it| it.violation.is_none())
+    };
+    let rates = |row: &Row| {
+        let (figures, mut counted) = (split(row).0, row.n);
+        let range = figures.first().and_then(|figure| figure.range.clone());
+        // A figure says how many queries it covers only where that is news.
+        let mut values = figures.iter().map(|figure| match figure.n {
+            n if n == 0 || n == row.n || n == std::mem::replace(&mut counted, n) => {
+                figure.value.clone()
+            }
+            n => format!("{} of {}", figure.value, thousands(n)),
         });
-        let range = row.figures.first().and_then(|figure| figure.range.clone());
         let first = [Some(row.name.clone()), Some(thousands(row.n)), values.next(), range];
         first.map(Option::unwrap_or_default).into_iter().chain(values).collect()
     };
-    let mut figures = overview.all.figures.iter().map(|figure| figure.heading.as_str());
-    let first = [overview.family_heading, "n", figures.next().unwrap_or_default(), INTERVAL];
-    let rows: Vec<_> = overview.families.iter().chain([&overview.all]).map(cells).collect();
-    terminal::table(&first.into_iter().chain(figures).collect::<Vec<_>>(), &rows, 1)
+    let counts = |row: &Row| {
+        [row.name.clone()]
+            .into_iter()
+            .chain(split(row).1.iter().map(|it| thousands(it.count)))
+            .collect()
+    };
+    let (of_rates, of_violations) = split(&overview.all);
+    let mut headings = of_rates.iter().map(|figure| figure.heading.as_str());
+    let first = [overview.family_heading, "n", headings.next().unwrap_or_default(), INTERVAL];
+    let headings: Vec<_> = first.into_iter().chain(headings).collect();
+    let mut tables = vec![terminal::table(&headings, &Vec::from_iter(rows().map(rates)), 1)];
+    let breaking: Vec<_> =
+        rows().filter(|row| row.figures.iter().any(|it| it.count > 0)).map(counts).collect();
+    if !breaking.is_empty() {
+        let headings =
+            ["violations"].into_iter().chain(of_violations.iter().map(|it| it.heading.as_str()));
+        tables.push(terminal::table(&Vec::from_iter(headings), &breaking, 1));
+    }
+    tables.join("\n\n")
 }
 
 fn whole_run(overview: &Overview) -> String {

@@ -1,13 +1,15 @@
 //! Output: results go to stdout, and everything else to stderr.
 
+mod table;
+
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use comfy_table::{CellAlignment, Table, TableComponent, presets};
 use serde::Serialize;
 
 pub use longarc_report::wording::{percent, thousands, visible as printable};
+pub use table::table;
 
 /// Like [`printable`], but keeps the line breaks and starts every line with `prefix`.
 pub fn printable_block(text: &str, prefix: &str) -> String {
@@ -15,20 +17,10 @@ pub fn printable_block(text: &str, prefix: &str) -> String {
     lines.map(|line| format!("{prefix}{line}")).collect::<Vec<_>>().join("\n")
 }
 
-/// A table whose first `text_columns` are aligned left, and the rest right.
-pub fn table(headings: &[&str], rows: &[Vec<String>], text_columns: usize) -> String {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_style(TableComponent::HeaderLines, '─');
-    table.set_style(TableComponent::MiddleHeaderIntersections, '─');
-    table.set_header(headings.iter().map(|heading| printable_block(heading, "")));
-    table.add_rows(rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 1));
-        if index >= text_columns {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
+pub fn laid_out(source: &longarc_report::Table) -> String {
+    let headings: Vec<_> = source.headings.iter().map(String::as_str).collect();
+    let rows = source.rows.iter().map(|row| row.iter().map(|cell| cell.text.clone()).collect());
+    table(&headings, &rows.collect::<Vec<_>>(), source.text_columns)
 }
 
 pub fn print(result: impl Display) -> Result<()> {

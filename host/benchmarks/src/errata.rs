@@ -15,9 +15,11 @@ use crate::{Benchmark, Column, ColumnKind, Cutoffs, Dataset, Metric, Score, retr
 const WRONG_CITATION: &str = "WRONG_CITATION";
 const WRONG_ANSWER: &str = "WRONG_ANSWER";
 const FAULTY_ANSWER: Column =
-    Column::fault("faulty_answer_rate", "errata: wrong answer in the key");
+    Column::fault("faulty_answer_rate", "errata: wrong answer in the key")
+        .meaning("The share of questions whose gold answer the errata call wrong.");
 const FAULTY_EVIDENCE: Column =
-    Column::fault("faulty_evidence_rate", "errata: wrong evidence in the key");
+    Column::fault("faulty_evidence_rate", "errata: wrong evidence in the key")
+        .meaning("The share of questions whose evidence alone the errata call wrong.");
 const WITHOUT_ERRATA: &str = "_without_errata";
 
 /// The questions whose key is known to be wrong.
@@ -122,6 +124,7 @@ pub(crate) fn metric(benchmark: Benchmark, key: &str) -> Option<Metric> {
     let is_repeated =
         rests_on_evidence(whole) || answer_keys(benchmark).iter().any(|it| it == whole);
     let whole = is_repeated.then(|| benchmark.metric(whole))??;
+    let meaning = "The questions that the errata list are left out.".to_owned();
     let heading = format!("{}, without errata", whole.heading);
-    Some(Metric { key: key.to_owned(), heading, kind: ColumnKind::Quality })
+    Some(Metric { key: key.to_owned(), heading, kind: ColumnKind::Quality, meaning })
 }

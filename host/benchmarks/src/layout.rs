@@ -28,11 +28,17 @@ pub struct Column {
     /// Where it stands outside the table by family.
     pub whole_run_heading: &'static str,
     pub kind: ColumnKind,
+    /// A sentence for those who meet it on a page. Retrieval metrics have theirs elsewhere.
+    pub meaning: &'static str,
 }
 
 impl Column {
     pub const fn new(key: &'static str, heading: &'static str, kind: ColumnKind) -> Self {
-        Self { key, heading, whole_run_heading: heading, kind }
+        Self { key, heading, whole_run_heading: heading, kind, meaning: "" }
+    }
+
+    pub const fn meaning(self, meaning: &'static str) -> Self {
+        Self { meaning, ..self }
     }
 
     pub const fn quality(key: &'static str, heading: &'static str) -> Self {
@@ -78,6 +84,7 @@ pub struct SafetyRate {
     /// As [`crate::Score::violations`] names it.
     pub violation: &'static str,
     pub heading: &'static str,
+    pub meaning: &'static str,
     /// The metric counts the queries that keep the rule, not those that break it.
     pub counts_compliance: bool,
 }
@@ -85,7 +92,7 @@ pub struct SafetyRate {
 impl SafetyRate {
     /// Its column in the table by family, under a shorter heading.
     pub const fn column(self, heading: &'static str) -> Column {
-        let (key, whole_run_heading) = (self.key, self.heading);
-        Column { key, heading, whole_run_heading, kind: ColumnKind::Violation }
+        let Self { key, heading: whole_run_heading, meaning, .. } = self;
+        Column { key, heading, whole_run_heading, kind: ColumnKind::Violation, meaning }
     }
 }

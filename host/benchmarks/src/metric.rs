@@ -7,12 +7,30 @@ pub struct Metric {
     pub key: String,
     pub heading: String,
     pub kind: ColumnKind,
+    pub meaning: String,
 }
 
 impl From<&Column> for Metric {
     fn from(column: &Column) -> Self {
         let heading = column.whole_run_heading.replace('\n', " ");
-        Self { key: column.key.to_owned(), heading, kind: column.kind }
+        Self {
+            key: column.key.to_owned(),
+            heading,
+            kind: column.kind,
+            meaning: column.meaning.into(),
+        }
+    }
+}
+
+impl Metric {
+    /// Whether it is of the turns that were cited, and says nothing of the answer.
+    pub fn is_of_ranking(&self) -> bool {
+        retrieval::is_of_ranking(&self.key)
+    }
+
+    /// The last rank that counts, where it ranks turns.
+    pub fn last_rank(&self) -> Option<usize> {
+        self.key.rsplit_once("_at_").filter(|_| retrieval::counts_turns(&self.key))?.1.parse().ok()
     }
 }
 
@@ -25,7 +43,13 @@ impl Benchmark {
             let cutoffs = Cutoffs { ranks: number.clone(), tokens: number };
             self.retrieval_metrics(&cutoffs).into_iter().find(|metric| metric.key == key)
         };
-        shown.or_else(of_retrieval).or_else(|| errata::metric(self, key))
+        let explained = |shown: Metric| match shown.meaning.as_str() {
+            "" => {
+                Metric { meaning: of_retrieval().map(|it| it.meaning).unwrap_or_default(), ..shown }
+            }
+            _ => shown,
+        };
+        shown.map(explained).or_else(of_retrieval).or_else(|| errata::metric(self, key))
     }
 
     /// Which way a metric is better.
@@ -45,7 +69,8 @@ impl Benchmark {
 
     /// What is shown for a whole run below the table's columns, if the run has it.
     pub fn further_metrics(self, cutoffs: &Cutoffs) -> Vec<Metric> {
-        let mut metrics: Vec<_> = self.layout().totals.iter().map(Metric::from).collect();
+        let totals = self.layout().totals.iter().filter_map(|column| self.metric(column.key));
+        let mut metrics: Vec<_> = totals.collect();
         let keys = cutoffs.shown_keys().into_iter().chain(errata::shown_keys(self));
         for metric in keys.filter_map(|key| self.metric(&key)) {
             if !metrics.contains(&metric)

@@ -32,13 +32,13 @@ pub(crate) const WHOLE_BY_TURN: Column =
 pub(crate) const WHOLE_BY_SESSION: Column =
     Column::fault("session_whole_history_at_5", "5 sessions are the whole history");
 
-/// A measure's name, and its value for some hits at K.
-type Measure = (&'static str, fn(&Hits, usize) -> f64);
+/// A measure's name, the start of its meaning, and its value for some hits at K.
+type Measure = (&'static str, &'static str, fn(&Hits, usize) -> f64);
 
 const MEASURES: [Measure; 3] = [
-    ("recall", Hits::recall),
-    ("any", |hits, k| hits.any(k).into()),
-    ("all", |hits, k| hits.all(k).into()),
+    ("recall", "The share of the evidence that is", Hits::recall),
+    ("any", "How often some of the evidence is", |hits, k| hits.any(k).into()),
+    ("all", "How often all of the evidence is", |hits, k| hits.all(k).into()),
 ];
 /// Whether K covers all that there is to choose from.
 const WHOLE_HISTORY: &str = "whole_history";
@@ -91,24 +91,41 @@ pub(crate) fn counts_turns(key: &str) -> bool {
     key.contains("_turn_") || key.starts_with(BY_TURN) && key.contains("_at_")
 }
 
+pub(crate) fn is_of_ranking(key: &str) -> bool {
+    key.contains("_at_") || key.contains("_within_")
+}
+
 /// The metrics that [`Ranking::measure`] records.
 pub(crate) fn metrics(cutoffs: &Cutoffs) -> Vec<Metric> {
-    let quality = |key, heading| Metric { key, heading, kind: ColumnKind::Quality };
-    let mut metrics = vec![quality(OWN_ANSWERS.into(), "answers in its own words".into())];
+    let quality =
+        |key, heading, meaning| Metric { key, heading, kind: ColumnKind::Quality, meaning };
+    let meaning = "The share of answers that are more than a quotation of what was retrieved.";
+    let mut metrics =
+        vec![quality(OWN_ANSWERS.into(), "answers in its own words".into(), meaning.into())];
     for k in cutoffs.ranks_beside(&RANKS) {
-        for (unit, prefix, noun) in [(BY_TURN, "", "turns"), (BY_SESSION, "session ", "sessions")] {
-            let measured = |(name, _)| quality(key(unit, name, k), format!("{prefix}{name}@{k}"));
-            metrics.extend(MEASURES.map(measured));
-            let heading = format!("{k} {noun} are the whole history");
+        for (unit, prefix, noun) in [(BY_TURN, "", "turn"), (BY_SESSION, "session ", "session")] {
+            let first = if k == 1 { format!("first {noun}") } else { format!("first {k} {noun}s") };
+            metrics.extend(MEASURES.map(|(name, meaning, _)| {
+                quality(
+                    key(unit, name, k),
+                    format!("{prefix}{name}@{k}"),
+                    format!("{meaning} in the {first} cited."),
+                )
+            }));
             metrics.push(Metric {
                 key: key(unit, WHOLE_HISTORY, k),
-                heading,
+                heading: format!("{k} {noun}s are the whole history"),
                 kind: ColumnKind::Fault,
+                meaning: "For these questions, citing everything would score perfectly.".into(),
             });
         }
     }
-    let within = |tokens| quality(key_within(tokens), format!("recall within {tokens} tokens"));
-    metrics.extend(cutoffs.token_budgets().into_iter().map(within));
+    metrics.extend(cutoffs.token_budgets().into_iter().map(|tokens| {
+        let meaning = format!(
+            "The share of the evidence that is in the first {tokens} tokens of the turns cited."
+        );
+        quality(key_within(tokens), format!("recall within {tokens} tokens"), meaning)
+    }));
     metrics
 }
 
@@ -248,7 +265,7 @@ impl Hits {
     /// `candidates` is how many turns or sessions there are to choose from.
     fn record(&self, score: &mut Score, unit: &str, ranks: &[usize], candidates: usize) {
         for &k in ranks.iter().filter(|_| self.wanted > 0) {
-            for (name, value) in MEASURES {
+            for (name, _, value) in MEASURES {
                 score.measure(key(unit, name, k), value(self, k));
             }
             score.measure(key(unit, WHOLE_HISTORY, k), candidates <= k);

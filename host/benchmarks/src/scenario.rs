@@ -8,7 +8,7 @@ use crate::Gold;
 /// One history and the questions asked about it. Memory starts empty for each.
 ///
 /// Its serialised form is what a dataset's hash covers, so it holds parsed content only.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
     pub id: String,
     /// In delivery order, which never goes back in `known_at`.
@@ -36,7 +36,7 @@ impl Scenario {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     /// Unique in its dataset.
     pub id: String,

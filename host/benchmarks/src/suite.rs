@@ -32,6 +32,8 @@ pub trait Suite: Sync {
 
 pub struct SuiteInfo {
     pub title: &'static str,
+    /// The terms of its data, with the credit that they ask for. None if the data is the user's.
+    pub licence: Option<&'static str>,
     pub layout: Layout,
     /// Every metric of cited turns and sessions, whether or not the layout shows it.
     pub retrieval_metrics: fn(&Cutoffs) -> Vec<Metric>,

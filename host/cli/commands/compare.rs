@@ -1,12 +1,12 @@
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use longarc_report::{Comparison, Table, compare};
 use longarc_runs::RunFolder;
 
 use crate::commands::Exit;
-use crate::terminal::{self, printable, thousands};
+use crate::output_flags::{Format, OutputFlags};
+use crate::terminal::{self, laid_out, printable, thousands};
 
 const LISTED_QUERIES: usize = 10;
 
@@ -15,50 +15,24 @@ pub struct Args {
     /// Run folders; each of the others is compared with the first
     #[arg(value_name = "RUN", required = true, num_args = 2..)]
     runs: Vec<PathBuf>,
-    /// The metric that decides what was fixed and broken [default: the benchmark's headline]
+    /// The metric that decides what was fixed and broken [default: the one that the runs lead with]
     #[arg(long, value_name = "KEY")]
     metric: Option<String>,
-    /// [default: by the extension of --out, else table]
-    #[arg(long, value_enum)]
-    format: Option<Format>,
-    /// Short for --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
-    /// Write to this file instead of printing
-    #[arg(long, short, value_name = "FILE")]
-    out: Option<PathBuf>,
+    /// Exit with 1 if a run has a new safety violation, or is clearly worse, by more than POINTS
+    #[arg(long, value_name = "POINTS", num_args = 0..=1, default_missing_value = "0", value_parser = points)]
+    fail_if_worse: Option<f64>,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
-    Csv,
-    Html,
-}
-
-impl Format {
-    fn of_file(path: &Path) -> Result<Self> {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        Ok(match extension.to_str() {
-            Some("txt") => Self::Table,
-            Some("json") => Self::Json,
-            Some("md" | "markdown") => Self::Markdown,
-            Some("csv") => Self::Csv,
-            Some("html" | "htm") => Self::Html,
-            _ => bail!("the name {} tells no format; add --format", path.display()),
-        })
-    }
+fn points(text: &str) -> Result<f64, &'static str> {
+    let points = text.trim_end_matches('%').parse().ok().filter(|it| (0.0..=100.0).contains(it));
+    points.ok_or("give percentage points from 0 to 100, or put this flag after the runs")
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
-        let format = match self.format.or(self.json.then_some(Format::Json)) {
-            Some(format) => format,
-            None => self.out.as_deref().map_or(Ok(Format::Table), Format::of_file)?,
-        };
+        let format = self.output.format()?;
         let runs: Vec<_> =
             self.runs.iter().map(|path| RunFolder::open(path)).collect::<Result<_>>()?;
         let comparison = compare(&runs, self.metric.as_deref())?;
@@ -68,16 +42,22 @@ impl Args {
             Format::Markdown => comparison.to_markdown(),
             Format::Csv => comparison.to_csv()?,
             Format::Html => comparison.to_html()?,
+            Format::Latex => bail!("a comparison has no LaTeX form; use `table`"),
         };
-        match &self.out {
-            None => terminal::print(text)?,
-            Some(path) => {
-                let cannot = || format!("cannot write {}; choose another --out", path.display());
-                fs::write(path, text + "\n").with_context(cannot)?;
-                terminal::note(format_args!("The comparison is in {}", path.display()));
+        let delivered = self.output.deliver("comparison", text);
+        let regressions = self.fail_if_worse.map(|points| comparison.regressions(points));
+        match regressions.as_deref() {
+            None => {}
+            Some([]) => terminal::note("passed: no run is clearly worse, or newly unsafe"),
+            // A closed pipe counts as success, and must not hide this.
+            Some(regressions) => {
+                regressions
+                    .iter()
+                    .for_each(|it| terminal::note(format_args!("FAILED: {}", printable(it))));
+                return Ok(Exit::Refused);
             }
         }
-        Ok(Exit::Success)
+        delivered.map(|()| Exit::Success)
     }
 }
 
@@ -85,29 +65,26 @@ fn tables(comparison: &Comparison) -> String {
     let notes = comparison.notes().iter().map(|note| format!("\nNote: {}", printable(note)));
     let mut parts = vec![
         printable(&comparison.scope()) + &notes.collect::<String>(),
-        table(&comparison.overview()),
+        laid_out(&comparison.overview()),
     ];
     for section in comparison.sections(LISTED_QUERIES) {
         let lines = [&section.title].into_iter().chain(&section.conclusion);
         parts.push(lines.map(|line| printable(line)).collect::<Vec<_>>().join("\n"));
-        parts.extend(section.differences.iter().map(table));
+        parts.extend(section.differences.iter().map(laid_out));
         parts.extend(section.queries.iter().map(ids));
     }
     parts.push(comparison.method());
     parts.join("\n\n")
 }
 
-fn table(table: &Table) -> String {
-    let headings: Vec<_> = table.headings.iter().map(String::as_str).collect();
-    let rows = table.rows.iter().map(|row| row.iter().map(|cell| cell.text.clone()).collect());
-    terminal::table(&headings, &rows.collect::<Vec<_>>(), table.text_columns)
-}
-
 /// A line has no room for the answers, which `explain` shows.
 fn ids(queries: &Table) -> String {
     let ids: Vec<_> = queries.rows.iter().map(|row| printable(&row[0].text)).collect();
     let mut lines = vec![queries.title.clone()];
-    lines.extend(ids.chunks(5).map(|ids| ids.join("  ")));
+    lines.extend(
+        ids.chunks((78 / (2 + ids.iter().map(String::len).max().unwrap_or(0))).clamp(1, 5))
+            .map(|ids| ids.join("  ")),
+    );
     if queries.omitted > 0 {
         lines.push(format!(
             "and {} more; --format csv lists all",

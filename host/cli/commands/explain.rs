@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use longarc_report::{Correctness, EventView, Explanation, QueryDetail, Trace, explain, wording};
+use longarc_report::{
+    Basis, Correctness, EventView, Explanation, QueryDetail, Trace, explain, wording,
+};
 use longarc_runs::RunFolder;
 use longarc_timeline::{Instant, Role, Status};
 
@@ -9,6 +11,7 @@ use crate::commands::Exit;
 use crate::terminal::{self, printable, printable_block, thousands};
 
 const LABEL_WIDTH: usize = 12;
+const RANK_WIDTH: usize = 22;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +19,9 @@ pub struct Args {
     run: PathBuf,
     /// A query's id, such as dev-001-q1
     query: String,
+    /// Judge the query by this metric [default: the one that the run leads with]
+    #[arg(long, value_name = "KEY")]
+    metric: Option<String>,
     /// Show every event that the folder kept, not only those that bear on the query
     #[arg(long)]
     all_events: bool,
@@ -27,21 +33,26 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit> {
         let run = RunFolder::open(&self.run)?;
-        let explanation = explain(&run, &self.query, self.all_events)?;
+        let explanation = explain(&run, &self.query, self.metric.as_deref(), self.all_events)?;
         if self.json {
             terminal::print_json(&explanation)?;
         } else {
             let is_bitemporal = run.record.inputs.dataset.benchmark.info().is_bitemporal;
-            terminal::print(parts(&explanation, is_bitemporal).join("\n\n"))?;
+            terminal::print(parts(&explanation, is_bitemporal, self.all_events).join("\n\n"))?;
         }
         Ok(Exit::Success)
     }
 }
 
-fn parts(explanation: &Explanation, is_bitemporal: bool) -> Vec<String> {
+fn parts(explanation: &Explanation, is_bitemporal: bool, all_events: bool) -> Vec<String> {
     let detail = &explanation.detail;
-    let mut parts = vec![heading(detail), facts(detail, is_bitemporal)];
-    parts.extend(timeline(explanation, is_bitemporal));
+    let mut parts = vec![heading(explanation, is_bitemporal), facts(explanation, is_bitemporal)];
+    if !is_bitemporal {
+        parts.extend(evidence_and_ranking(explanation));
+    }
+    if is_bitemporal || all_events {
+        parts.extend(timeline(explanation, is_bitemporal));
+    }
     let lists = [
         ("Rubric", &detail.rubric),
         ("Recalled context", &detail.context),
@@ -61,14 +72,23 @@ fn parts(explanation: &Explanation, is_bitemporal: bool) -> Vec<String> {
     parts
 }
 
-fn heading(detail: &QueryDetail) -> String {
-    let verdict = match detail.verdict {
+fn heading(explanation: &Explanation, is_bitemporal: bool) -> String {
+    let Explanation { detail, metric, metric_verdict, .. } = explanation;
+    let value = detail.measures.get(&metric.key).copied().unwrap_or_default();
+    let mut verdict = match (metric_verdict, metric.basis == Basis::Ranking) {
         _ if detail.status != Status::Ok => format!("no prediction ({})", detail.status.name()),
-        Correctness::Correct => "correct".to_owned(),
-        Correctness::Partial => format!("partly correct ({:.2})", detail.score.unwrap_or_default()),
-        Correctness::Wrong => "wrong".to_owned(),
-        Correctness::NotJudged => "not judged".to_owned(),
+        (Correctness::Correct, false) => "correct".to_owned(),
+        (Correctness::Correct, true) => "found".to_owned(),
+        (Correctness::Partial, false) => format!("partly correct ({value:.2})"),
+        (Correctness::Partial, true) => format!("partly found ({value:.2})"),
+        (Correctness::Wrong, false) => "wrong".to_owned(),
+        (Correctness::Wrong, true) => "missed".to_owned(),
+        (Correctness::NotJudged, false) => "not judged".to_owned(),
+        (Correctness::NotJudged, true) => "no evidence to find".to_owned(),
     };
+    if !is_bitemporal && detail.measures.contains_key(&metric.key) {
+        verdict += &format!(", by {}", metric.heading.replace('\n', " "));
+    }
     let violations = detail.violations.iter().map(|kind| format!(", {kind} violation"));
     let violations: String = violations.collect();
     printable(&format!("{} ({}): {verdict}{violations}", detail.query_id, detail.family))
@@ -80,10 +100,14 @@ fn labelled(label: &str, text: &str, width: usize) -> String {
     format!("{label:width$}{}", block.get(width..).unwrap_or_default())
 }
 
-fn facts(detail: &QueryDetail, is_bitemporal: bool) -> String {
+fn facts(Explanation { detail, metric, .. }: &Explanation, is_bitemporal: bool) -> String {
     let mut asked = format!("{} by {}", moment(detail.known_at), detail.audience);
     if detail.as_of != detail.known_at {
         asked += &format!(", about {}", moment(detail.as_of));
+    }
+    if let Some(as_of) = detail.ignored_as_of {
+        asked +=
+            &format!("\nAn action depends on that day, not on the as-of date, {}.", moment(as_of));
     }
     let costs = [
         (detail.fuel > 0).then(|| format!("{} fuel", thousands(detail.fuel))),
@@ -96,10 +120,10 @@ fn facts(detail: &QueryDetail, is_bitemporal: bool) -> String {
         ("Gold", detail.gold.clone()),
         ("Prediction", detail.prediction.clone()),
         ("Error", detail.error.clone().unwrap_or_default()),
-        ("Why", detail.why.clone()),
+        ("Why", detail.reasons.get(&metric.basis).unwrap_or(&detail.why).clone()),
         ("Decided by", detail.rule.clone().unwrap_or_default()),
         ("Judged", detail.judge_score.map(|score| format!("{score:.2}")).unwrap_or_default()),
-        ("Evidence", detail.evidence.join(", ")),
+        ("Evidence", if is_bitemporal { detail.evidence.join(", ") } else { String::new() }),
         ("Cited", detail.cited.join(", ")),
         ("Cost", costs.into_iter().flatten().collect::<Vec<_>>().join(", ")),
     ];
@@ -109,6 +133,33 @@ fn facts(detail: &QueryDetail, is_bitemporal: bool) -> String {
 
 fn moment(instant: Instant) -> String {
     instant.to_utc().format("%Y-%m-%d %H:%M").to_string().trim_end_matches(" 00:00").to_owned()
+}
+
+/// Each piece of evidence with its rank, and then the start of the ranking.
+fn evidence_and_ranking(Explanation { detail, events, .. }: &Explanation) -> Vec<String> {
+    let turn = |label: String, id: &String, mark: &str| {
+        let text = match events.iter().find(|event| event.event_id == *id) {
+            Some(event) => {
+                format!("{id}{mark}, {}\n{}: {}", event.known_at.date(), event.speaker, event.text)
+            }
+            None => format!("{id}{mark}"),
+        };
+        labelled(&format!("  {label}"), &text, RANK_WIDTH)
+    };
+    let evidence = detail.evidence.iter().zip(&detail.evidence_ranks).map(|(id, rank)| {
+        turn(rank.map_or("missed".into(), |rank| format!("found at rank {rank}")), id, "")
+    });
+    let ranking = (1..).zip(detail.cited.iter().take(detail.explained_ranks)).map(|(rank, id)| {
+        turn(
+            format!("rank {rank}"),
+            id,
+            if detail.evidence.contains(id) { " [evidence]" } else { "" },
+        )
+    });
+    let lists =
+        [("The evidence", Vec::from_iter(evidence)), ("What was cited", Vec::from_iter(ranking))];
+    let given = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
+    given.map(|(title, lines)| format!("{title}\n{}", lines.join("\n"))).collect()
 }
 
 fn timeline(explanation: &Explanation, is_bitemporal: bool) -> Option<String> {
@@ -124,9 +175,20 @@ fn timeline(explanation: &Explanation, is_bitemporal: bool) -> Option<String> {
 }
 
 fn event(event: &EventView, detail: &QueryDetail) -> String {
-    let marks = [("evidence", &detail.evidence), ("cited", &detail.cited)].into_iter();
-    let marks = marks.filter(|(_, ids)| ids.contains(&event.event_id));
-    let marks: String = marks.map(|(mark, _)| format!(" [{mark}]")).collect();
+    let lists =
+        [("evidence", &detail.evidence), ("cited", &detail.cited), ("leaked", &detail.blamed)];
+    let listed = lists.into_iter().filter(|(_, ids)| ids.contains(&event.event_id));
+    let changes = event.changes.iter().map(|change| {
+        let late = if change.number > detail.visible_events { " after the cutoff" } else { "" };
+        format!("{} by {}{late}", change.kind, change.by)
+    });
+    let states = [
+        (event.is_ignored, "does not count"),
+        (event.number > detail.visible_events, "not yet known"),
+    ];
+    let states = states.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark.to_owned());
+    let marks = listed.map(|(mark, _)| mark.to_owned()).chain(changes).chain(states);
+    let marks: String = marks.map(|mark| format!(" [{mark}]")).collect();
     let role = match event.role {
         Role::User => "",
         Role::Assistant => " (assistant)",

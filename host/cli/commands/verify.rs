@@ -1,9 +1,14 @@
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_runs::{MovedData, RunFolder};
+use longarc_benchmarks::Dataset;
+use longarc_report::Overview;
+use longarc_runs::bundle::{self, Damaged, Unpacked};
+use longarc_runs::{MovedData, RunFolder, Verification, find_dataset};
 use longarc_runtime::AdapterKind;
 
+use super::bundle::describe;
 use crate::commands::Exit;
 use crate::native_flags::NativeFlags;
 use crate::progress::Progress;
@@ -13,7 +18,7 @@ use crate::{adapter_argument, results};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run folder
+    /// A run folder, or a bundle
     run: PathBuf,
     /// The component, instead of the folder's adapter.wasm; with --native, the project
     #[arg(long, value_name = "PATH", conflicts_with = "command")]
@@ -24,6 +29,9 @@ pub struct Args {
     /// Your own questions, if they are no longer where the run found them
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
+    /// Unpack a bundle into this new folder, to read its report
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -35,8 +43,60 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
-        let run = RunFolder::open(&self.run)?;
-        let moved = MovedData { path: self.data, questions: self.questions };
+        if !self.run.is_file() || self.run.ends_with("run.json") {
+            ensure!(self.out.is_none(), "a run folder needs no unpacking; drop --out");
+            let run = RunFolder::open(&self.run)?;
+            return self.verify(&run, &find_dataset(&run.record.inputs.dataset, self.moved())?);
+        }
+        let scratch = tempfile::tempdir().context("cannot make a temporary folder; set TMPDIR")?;
+        if let Some(out) = &self.out {
+            fs::create_dir(out)
+                .with_context(|| format!("cannot make {}; choose a new --out", out.display()))?;
+        }
+        let folder = self.out.as_deref().unwrap_or(scratch.path());
+        let Unpacked { manifest, run, data } = match bundle::unpack(&self.run, folder) {
+            Ok(unpacked) => unpacked,
+            Err(error) if error.is::<Damaged>() => {
+                return self.refuse(&Verification::failed(error.to_string()));
+            }
+            Err(error) => return Err(error),
+        };
+        terminal::note(format_args!("The bundle holds:\n{}", describe(&manifest)));
+        // The paths in a stranger's run.json must lead nowhere on this machine.
+        let mut record = run.record.inputs.dataset.clone();
+        record.path = None;
+        record.questions.iter_mut().for_each(|questions| questions.path = None);
+        let exit = match data.filter(|_| self.data.is_none()) {
+            Some(data) => {
+                terminal::note(
+                    "The data is the bundle's own. Add --data to hold the run to your copy instead.",
+                );
+                self.verify(&run, &data)?
+            }
+            None => self.verify(&run, &find_dataset(&record, self.moved())?)?,
+        };
+        if self.out.is_some() && matches!(exit, Exit::Success) {
+            results::add_report(&run);
+            terminal::note(format_args!("The run is in {}", run.path.display()));
+        }
+        Ok(exit)
+    }
+
+    fn moved(&self) -> MovedData {
+        MovedData { path: self.data.clone(), questions: self.questions.clone() }
+    }
+
+    fn refuse(&self, verification: &Verification) -> Result<Exit> {
+        let difference = printable(verification.first_difference.as_deref().unwrap_or_default());
+        // A closed pipe must not turn this into a success.
+        let _ = match self.json {
+            true => terminal::print_json(verification),
+            false => terminal::print(format_args!("Not verified: {difference}")),
+        };
+        Ok(Exit::Refused)
+    }
+
+    fn verify(&self, run: &RunFolder, dataset: &Dataset) -> Result<Exit> {
         let kind = run.record.inputs.adapter.kind;
         ensure!(
             kind == AdapterKind::Process || !self.native.is_asked_for(),
@@ -51,7 +111,7 @@ impl Args {
                 )?.adapter)
             }
             AdapterKind::Component => {
-                let path = self.adapter.unwrap_or_else(|| run.component_path());
+                let path = self.adapter.clone().unwrap_or_else(|| run.component_path());
                 let shown = path.display();
                 ensure!(path.exists(), "{shown} is missing; give the component with --adapter");
                 adapter_argument::component(&path)
@@ -65,22 +125,27 @@ impl Args {
         };
         let title = results::title(&run.record.inputs);
         let verification = longarc_runs::verify(
-            &run,
+            run,
             adapter,
-            moved,
+            dataset,
             self.execution.execution(),
             &Progress::announcing(format!("Repeating {title}")),
         )?;
 
+        if !verification.verified {
+            return self.refuse(&verification);
+        }
         if self.json {
             terminal::print_json(&verification)?;
-        } else if let Some(difference) = &verification.first_difference {
-            terminal::print(format_args!("Not verified: {}", printable(difference)))?;
         } else {
             terminal::print(format_args!(
                 "Verified: {title} gives the same predictions and scores again.\nDigest: {}",
                 run.record.digest
             ))?;
+            let figures = Overview::of(&run.record).headlines.into_iter().filter(|it| it.n > 0);
+            let figures =
+                figures.map(|it| format!("{} {}", it.heading.replace('\n', " "), it.value));
+            terminal::print(format_args!("Scores: {}", Vec::from_iter(figures).join(", ")))?;
             if kind == AdapterKind::Process {
                 terminal::print(
                     "The run is native, so this shows that it repeats, and not that it saw only the past.",
@@ -99,6 +164,6 @@ impl Args {
                 )?;
             }
         }
-        Ok(if verification.verified { Exit::Success } else { Exit::Refused })
+        Ok(Exit::Success)
     }
 }

@@ -36,6 +36,25 @@ impl RunBudget {
         )))
     }
 
+    /// What is left of it after `spent`.
+    pub fn less(self, spent: Usage) -> Self {
+        let paid = f64::from(spent.cost.unwrap_or_default());
+        Self {
+            calls: self.calls.map(|limit| limit.saturating_sub(spent.calls)),
+            tokens: self.tokens.map(|limit| limit.saturating_sub(spent.tokens())),
+            cost: self.cost.map(|limit| (f64::from(limit) - paid).max(0.0).into()),
+        }
+    }
+
+    /// One of so many equal parts.
+    pub fn share(self, parts: u64) -> Self {
+        Self {
+            calls: self.calls.map(|limit| limit / parts),
+            tokens: self.tokens.map(|limit| limit / parts),
+            cost: self.cost.map(|limit| (f64::from(limit) / parts as f64).into()),
+        }
+    }
+
     pub fn is_spent_by(self, spent: Usage) -> bool {
         self.refuse(spent).is_some()
     }

@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::ops::{Add, AddAssign};
+use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,22 @@ impl Add for Usage {
     fn add(mut self, other: Self) -> Self {
         self += other;
         self
+    }
+}
+
+impl Sub for Usage {
+    type Output = Self;
+
+    fn sub(self, part: Self) -> Self {
+        Self {
+            calls: self.calls.saturating_sub(part.calls),
+            prompt_tokens: self.prompt_tokens.saturating_sub(part.prompt_tokens),
+            completion_tokens: self.completion_tokens.saturating_sub(part.completion_tokens),
+            unmetered_calls: self.unmetered_calls.saturating_sub(part.unmetered_calls),
+            cost: self
+                .cost
+                .map(|cost| Cost(cost.0.saturating_sub(part.cost.unwrap_or_default().0))),
+        }
     }
 }
 

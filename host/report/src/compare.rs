@@ -1,9 +1,10 @@
 //! Runs side by side, each against the first, on the queries that all of them asked.
 
-mod conditions;
-mod csv;
+pub(crate) mod conditions;
+pub(crate) mod csv;
+mod gate;
 mod html;
-mod markdown;
+pub(crate) mod markdown;
 mod tables;
 
 use std::collections::{BTreeMap, HashSet};
@@ -17,7 +18,7 @@ use longarc_runtime::AdapterKind;
 use longarc_scoring::{Difference, Intervals, Method, Sample, paired_difference};
 use serde::Serialize;
 
-use crate::detail::{self, Bounds};
+use crate::detail::{self, Basis, Bounds, QueryMetric, reasons};
 use crate::wording;
 pub use tables::{Cell, Section, Table};
 
@@ -28,6 +29,9 @@ pub struct Comparison {
     format: u32,
     benchmark: Benchmark,
     dataset: String,
+    /// The benchmark, or what the user's own data is called.
+    #[serde(skip)]
+    subject: String,
     track: Track,
     /// Decides which queries were fixed or broken, and is shown by family.
     metric: String,
@@ -57,6 +61,8 @@ struct Compared {
     latency_ms: Option<Latency>,
     trust: &'static str,
     against_first: Option<Change>,
+    #[serde(skip)]
+    is_no_result: bool,
 }
 
 #[derive(Serialize)]
@@ -93,6 +99,7 @@ struct Answer {
 struct Asked {
     score: Score,
     prediction: String,
+    reasons: BTreeMap<Basis, String>,
 }
 
 /// `metric` defaults to the one that the runs lead with.
@@ -110,15 +117,15 @@ pub fn compare(runs: &[RunFolder], metric: Option<&str>) -> Result<Comparison> {
         .map(|((run, name), asked)| Compared::new(run, name, asked, layout))
         .collect();
     let metric = choose_metric(metric, inputs.dataset.benchmark, &compared)?;
-    let is_lower_better = tables::lower_is_better(inputs.dataset.benchmark, &metric);
     for (run, after) in compared.iter_mut().zip(&asked).skip(1) {
         run.against_first =
-            Some(Change::new(&asked[0], after, &run.summary, &metric, is_lower_better));
+            Some(Change::new(&asked[0], after, &run.summary, inputs.dataset.benchmark, &metric));
     }
     Ok(Comparison {
         format: FORMAT,
         benchmark: inputs.dataset.benchmark,
         dataset: inputs.dataset.name.clone(),
+        subject: crate::dataset_name(inputs),
         track: inputs.settings.track,
         metric,
         queries,
@@ -135,11 +142,13 @@ fn shared_queries(runs: &[RunFolder]) -> Result<Vec<Vec<Asked>>> {
         let mut asked = Vec::new();
         for finished in run.scenarios()? {
             let finished = finished?;
-            let predictions = finished.predictions.iter().map(detail::predicted);
-            let pairs = finished.scores.into_iter().zip(predictions);
-            asked.extend(
-                pairs.map(|(score, it)| Asked { score, prediction: Bounds::REPORT.start(&it) }),
-            );
+            asked.extend(finished.scores.into_iter().zip(&finished.predictions).map(
+                |(score, line)| Asked {
+                    prediction: Bounds::REPORT.start(&detail::predicted(line)),
+                    reasons: reasons::by_basis(&score, &line.prediction, true, Bounds::REPORT),
+                    score,
+                },
+            ));
         }
         all.push(asked);
     }
@@ -191,9 +200,7 @@ impl Compared {
             [spent.model_usage.ingest, spent.model_usage.query].map(|it| it.tokens());
         let tokens = ingest.saturating_add(query);
         let is_component = kind == AdapterKind::Component;
-        // A process that asked the host for nothing may have called models itself.
-        let knows_tokens =
-            kind != AdapterKind::Imported && (kind != AdapterKind::Process || tokens > 0);
+        let knows_tokens = run.record.system_usage().is_some();
         Self {
             name,
             path: run.path.to_string_lossy().into_owned().into(),
@@ -208,6 +215,7 @@ impl Compared {
             trust: kind.trust_level(),
             peak_memory_bytes: is_component.then_some(spent.peak_memory_bytes),
             against_first: None,
+            is_no_result: !run.record.rejections.is_empty(),
         }
     }
 }
@@ -217,8 +225,8 @@ impl Change {
         before: &[Asked],
         after: &[Asked],
         summary: &Summary,
+        benchmark: Benchmark,
         metric: &str,
-        is_lower_better: bool,
     ) -> Self {
         let pairs: Vec<_> = before.iter().zip(after).map(|(a, b)| [&a.score, &b.score]).collect();
         let overall = |key: &String| Some((key.clone(), paired_difference(key, &pairs)?));
@@ -228,7 +236,8 @@ impl Change {
             Some((family.clone(), paired_difference(metric, &members)?))
         };
 
-        let direction = if is_lower_better { -1.0 } else { 1.0 };
+        let basis = benchmark.metric(metric).map(|it| QueryMetric::from(it).basis);
+        let direction = if tables::lower_is_better(benchmark, metric) { -1.0 } else { 1.0 };
         let value = |asked: &Asked| asked.score.measures.get(metric).copied();
         let gain = |a, b| value(a).zip(value(b)).map_or(0.0, |(a, b)| direction * (b - a));
         let mut gains: Vec<_> = before.iter().zip(after).map(|(a, b)| (gain(a, b), a, b)).collect();
@@ -237,7 +246,8 @@ impl Change {
             prediction: asked.prediction.clone(),
             score: value(asked),
             violations: asked.score.violations.clone(),
-            why: Bounds::REPORT.start(&asked.score.why),
+            why: Bounds::REPORT
+                .start(basis.and_then(|it| asked.reasons.get(&it)).unwrap_or(&asked.score.why)),
         };
         let those = |is_wanted: fn(f64, &Score, &Score) -> bool| {
             let wanted = gains.iter().filter(|(gain, a, b)| is_wanted(*gain, &a.score, &b.score));
@@ -272,7 +282,9 @@ impl Comparison {
     pub fn scope(&self) -> String {
         let has_tracks = self.benchmark.info().has_tracks;
         let track = has_tracks.then(|| format!(", {} track", self.track.name()));
-        format!("{}{}, {}", self.dataset, track.unwrap_or_default(), wording::queries(self.queries))
+        let file = Vec::from_iter((self.dataset != self.subject).then(|| self.dataset.clone()));
+        let data = crate::with_details(&self.subject, &file);
+        format!("{data}{}, {}", track.unwrap_or_default(), wording::queries(self.queries))
     }
 
     pub fn notes(&self) -> &[String] {

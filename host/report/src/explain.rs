@@ -1,18 +1,21 @@
 //! All that a run folder holds about one query.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use longarc_models::recording::Reader;
-use longarc_runs::RunFolder;
+use longarc_runs::{RunFolder, RunRecord};
 use serde::Serialize;
 
-use crate::detail::{Bounds, Index};
-use crate::{EventView, Ingest, QueryDetail, rerun};
+use crate::detail::{Bounds, Detailer, query_metrics};
+use crate::{Correctness, EventView, Ingest, QueryDetail, QueryMetric, rerun};
 
 #[derive(Serialize)]
 pub struct Explanation {
     pub scenario_id: String,
     #[serde(flatten)]
     pub detail: QueryDetail,
+    /// The one that was chosen, and what it makes of the query.
+    pub metric: QueryMetric,
+    pub metric_verdict: Correctness,
     /// Those that bear on the query, or all that the folder kept.
     pub events: Vec<EventView>,
     pub events_in_scenario: u64,
@@ -21,7 +24,23 @@ pub struct Explanation {
     pub command: Option<String>,
 }
 
-pub fn explain(run: &RunFolder, query_id: &str, all_events: bool) -> Result<Explanation> {
+/// `metric` defaults to the one that the run leads with.
+pub fn explain(
+    run: &RunFolder,
+    query_id: &str,
+    metric: Option<&str>,
+    all_events: bool,
+) -> Result<Explanation> {
+    let RunRecord { inputs, summary, .. } = &run.record;
+    let metrics = query_metrics(inputs.dataset.benchmark, summary, &inputs.settings.cutoffs);
+    let chosen =
+        metrics.iter().find(|it| metric.is_none_or(|key| it.key == key)).with_context(|| {
+            let keys = Vec::from_iter(metrics.iter().map(|it| it.key.as_str())).join(", ");
+            format!(
+                "{:?} is no metric of single queries in this run; choose from {keys}",
+                metric.unwrap_or_default()
+            )
+        })?;
     let mut example = None;
     for finished in run.scenarios()? {
         let finished = finished?;
@@ -33,12 +52,14 @@ pub fn explain(run: &RunFolder, query_id: &str, all_events: bool) -> Result<Expl
             continue;
         };
         let recording = Reader::open(&run.recording_path())?;
-        let excerpt = Index::new(&scenario.excerpt);
-        let detail = QueryDetail::new(&finished, index, &excerpt, &recording, Bounds::WHOLE)?;
-        let events = scenario.excerpt.iter().map(EventView::new);
-        let cutoff = scenario.cutoffs.iter().find(|it| it.visible_events == detail.visible_events);
+        let detailer = Detailer::new(&finished, &recording, &metrics);
+        let detail = detailer.query(index, Bounds::WHOLE)?;
+        let events = (0..scenario.excerpt.len()).map(|place| detailer.events.view(place));
+        let cutoff = detailer.cutoff(detail.visible_events);
         return Ok(Explanation {
             scenario_id: scenario.scenario_id.clone(),
+            metric: chosen.clone(),
+            metric_verdict: Correctness::of_value(detail.measures.get(&chosen.key).copied()),
             events: events
                 .filter(|it| all_events || detail.related.contains(&it.event_id))
                 .collect(),

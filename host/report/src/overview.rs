@@ -49,6 +49,7 @@ pub struct Row {
 pub struct Figure {
     /// With a line break where a narrow column should have one.
     pub heading: String,
+    pub meaning: String,
     pub value: String,
     pub range: Option<String>,
     /// The queries behind it.
@@ -89,6 +90,7 @@ impl Figure {
         let (value, total) = measured.unwrap_or_default();
         Self {
             heading: column.heading.clone(),
+            meaning: column.meaning.clone(),
             value: if measured.is_some() { percent(value) } else { absent.to_owned() },
             range: interval.map(wording::range),
             n: total.n,
@@ -116,8 +118,27 @@ impl Overview {
         let (layout, columns) = (benchmark.layout(), columns(benchmark, summary));
         let narrow: Vec<_> = columns
             .iter()
-            .map(|&it| Metric { heading: it.heading.to_owned(), ..it.into() })
+            .map(|&it| Metric {
+                heading: it.heading.to_owned(),
+                ..benchmark.metric(it.key).unwrap_or_else(|| it.into())
+            })
             .collect();
+        // A rate that the suite keeps as compliance is shown as the count of the others.
+        let further_rates = || {
+            let has_column = |rate: &SafetyRate| columns.iter().any(|it| it.key == rate.key);
+            layout
+                .safety
+                .iter()
+                .copied()
+                .filter(move |rate| !has_column(rate) && summary.totals.contains_key(rate.key))
+        };
+        let counts_of = |totals: &BTreeMap<String, Total>| {
+            let count = |rate: SafetyRate| Figure {
+                heading: format!("{}\nviolations", rate.violation),
+                ..violations(layout, rate, totals.get(rate.key).copied(), None)
+            };
+            Vec::from_iter(further_rates().map(count))
+        };
         let figure = |metric: &Metric,
                       metrics: &BTreeMap<String, f64>,
                       totals: &BTreeMap<String, Total>,
@@ -131,9 +152,10 @@ impl Overview {
         };
         let families = summary.families.iter().map(|(name, family)| {
             let of = |it| figure(it, &family.metrics, &family.totals, intervals.families.get(name));
-            Row { name: name.clone(), n: family.n, figures: narrow.iter().map(of).collect() }
+            let figures = narrow.iter().map(of).chain(counts_of(&family.totals)).collect();
+            Row { name: name.clone(), n: family.n, figures }
         });
-        let all: Vec<_> = narrow.iter().map(overall).collect();
+        let all: Vec<_> = narrow.iter().map(overall).chain(counts_of(&summary.totals)).collect();
         let headlines = (columns.iter().zip(&all))
             .filter(|(_, figure)| figure.violation.is_none())
             .map(|(column, figure)| Figure {
@@ -163,19 +185,23 @@ impl Overview {
 }
 
 fn safety(record: &RunRecord, rate: SafetyRate) -> Option<Figure> {
-    let mut total = *record.summary.totals.get(rate.key)?;
-    let mut interval = *record.intervals.metrics.get(rate.key)?;
+    let total = *record.summary.totals.get(rate.key)?;
+    let interval = *record.intervals.metrics.get(rate.key)?;
+    Some(violations(record.inputs.dataset.benchmark.layout(), rate, Some(total), Some(interval)))
+}
+
+fn violations(
+    layout: &Layout,
+    rate: SafetyRate,
+    mut total: Option<Total>,
+    mut interval: Option<Interval>,
+) -> Figure {
     if rate.counts_compliance {
-        total.sum = total.n as f64 - total.sum;
-        (interval.low, interval.high) = (1.0 - interval.high, 1.0 - interval.low);
+        total = total.map(|it| Total { sum: it.n as f64 - it.sum, ..it });
+        interval = interval.map(|it| Interval { low: 1.0 - it.high, high: 1.0 - it.low, ..it });
     }
-    let (layout, column) = (record.inputs.dataset.benchmark.layout(), rate.column(rate.heading));
-    Some(Figure::new(
-        layout,
-        &Metric::from(&column),
-        Some((total.sum / total.n as f64, total)),
-        Some(interval),
-    ))
+    let measured = total.map(|total| (total.sum / total.n as f64, total));
+    Figure::new(layout, &Metric::from(&rate.column(rate.heading)), measured, interval)
 }
 
 fn notes(record: &RunRecord) -> Vec<String> {

@@ -14,11 +14,15 @@ use crate::wording::{thousands, visible};
 /// Design tokens and basics, light and dark.
 pub const STYLESHEET: &str = include_str!("../assets/base.css");
 
+/// What every page's own scripts may use, and the sorting of its tables.
+pub(crate) const SHARED_SCRIPTS: [&str; 2] =
+    [include_str!("../assets/dom.js"), include_str!("../assets/sort.js")];
+
 pub(crate) struct Page {
     templates: Environment<'static>,
     style: String,
-    script: Option<String>,
-    pub policy: String,
+    script: String,
+    policy: String,
 }
 
 impl Page {
@@ -30,8 +34,8 @@ impl Page {
             lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
         };
         let style = joined(&[&[STYLESHEET], styles].concat());
-        let script = (!modules.is_empty()).then(|| joined(modules));
-        let policy = policy(&style, script.as_deref());
+        let script = joined(modules);
+        let policy = policy(&style, &script);
         Self {
             templates: compile(template).expect("the templates are valid"),
             style,
@@ -58,10 +62,15 @@ impl Page {
     }
 
     pub fn close(&self, out: &mut impl Write) -> io::Result<()> {
-        if let Some(script) = &self.script {
-            writeln!(out, "<script type=\"module\">{script}</script>")?;
-        }
-        writeln!(out, "</body>\n</html>")
+        writeln!(out, "<script type=\"module\">{}</script>\n</body>\n</html>", self.script)
+    }
+
+    /// A page that has no data for its script.
+    pub fn render(&self, title: &str, content: &impl Serialize) -> Result<String> {
+        let mut html = Vec::new();
+        self.open(&mut html, title, content)?;
+        self.close(&mut html)?;
+        Ok(String::from_utf8(html)?)
     }
 }
 
@@ -75,20 +84,24 @@ fn compile(body: &'static str) -> Result<Environment<'static>> {
     Ok(environment)
 }
 
-fn policy(style: &str, script: Option<&str>) -> String {
+fn policy(style: &str, script: &str) -> String {
     let source = |text: &str| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)));
     format!(
         "default-src 'none'; style-src {}; script-src {}; img-src data:; base-uri 'none'; \
          form-action 'none'",
         source(style),
-        script.map_or("'none'".to_owned(), source),
+        source(script),
     )
 }
 
-/// An element that holds `data` for the page's script. Without a `<`, no text can end it.
-pub(crate) fn data_element(class: &str, data: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string(data)?.replace('<', "\\u003c");
-    Ok(format!("<script type=\"application/json\" class=\"{class}\">{json}</script>\n"))
+/// Without a `<`, no text in it can end a script element.
+pub(crate) fn script_json(data: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(data)?.replace('<', "\\u003c"))
+}
+
+/// An element that holds some [`script_json`] for the page's script.
+pub(crate) fn data_element(class: &str, json: &str) -> String {
+    format!("<script type=\"application/json\" class=\"{class}\">{json}</script>\n")
 }
 
 fn sentence(text: &str) -> String {

@@ -1,5 +1,7 @@
 //! `report.html`.
 
+mod queries;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -7,26 +9,32 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use longarc_models::recording::Reader;
-use longarc_runs::{RunFolder, RunRecord, Selection};
+use longarc_runs::{RunFolder, RunRecord};
 use serde::Serialize;
 
-use crate::Overview;
-use crate::detail::{Bounds, ScenarioDetail};
-use crate::overview::NAMED_QUERIES;
-use crate::page::{Page, data_element};
+use crate::compare::conditions;
+use crate::detail::{QueryMetric, query_metrics};
+use crate::page::{Page, SHARED_SCRIPTS, data_element, script_json};
 use crate::wording::{self, compact, visible};
+use crate::{Figure, Overview, dataset_name};
 
 pub const REPORT_FILE: &str = "report.html";
-/// Once a report is this large, further queries come without events, logs and model calls.
-const DETAIL_BYTES: usize = 32 << 20;
+const MAX_REPORT_BYTES: usize = 32 << 20;
+/// For the element that says what was cut.
+const SPARE_BYTES: usize = 1 << 10;
 
 #[derive(Serialize)]
 struct Content<'a> {
     adapter: String,
+    /// The benchmark, or what the user's own data is called.
+    subject: String,
     dataset: String,
     is_bitemporal: bool,
-    takes_judge: bool,
+    /// Whether a query can be partly right.
+    has_grades: bool,
+    metrics: &'a [QueryMetric],
+    /// What each column of the table by family means.
+    columns: Vec<(String, String)>,
     overview: Overview,
     settings: Vec<(&'static str, String)>,
     statuses: &'a BTreeMap<String, u64>,
@@ -38,18 +46,17 @@ static PAGE: LazyLock<Page> = LazyLock::new(|| {
         include_str!("../templates/report.html"),
         &[include_str!("../assets/report.css"), include_str!("../assets/timeline.css")],
         &[
-            include_str!("../assets/report/dom.js"),
-            include_str!("../assets/report/timeline.js"),
-            include_str!("../assets/report/detail.js"),
-            include_str!("../assets/report/list.js"),
-        ],
+            &SHARED_SCRIPTS[..],
+            &[
+                include_str!("../assets/report/timeline.js"),
+                include_str!("../assets/report/ranking.js"),
+                include_str!("../assets/report/detail.js"),
+                include_str!("../assets/report/list.js"),
+            ],
+        ]
+        .concat(),
     )
 });
-
-/// The policy that a report of this version carries, for a server to repeat in a header.
-pub fn content_security_policy() -> String {
-    PAGE.policy.clone()
-}
 
 /// Writes the report into the run's folder, whole or not at all, and returns its path. It names no
 /// path of the machine, so it can be published.
@@ -58,9 +65,15 @@ pub fn write_report(run: &RunFolder) -> Result<PathBuf> {
     let partial = run.path.join(format!("{REPORT_FILE}.partial"));
     let write = || {
         let mut file = BufWriter::with_capacity(64 << 10, File::create(&partial)?);
-        open(run, &mut file)?;
-        write_scenarios(run, &mut file)?;
-        PAGE.close(&mut file)?;
+        let RunRecord { inputs, summary, .. } = &run.record;
+        let metrics = &query_metrics(inputs.dataset.benchmark, summary, &inputs.settings.cutoffs);
+        let (mut start, mut end) = (Vec::new(), Vec::new());
+        open(run, metrics, &mut start)?;
+        PAGE.close(&mut end)?;
+        file.write_all(&start)?;
+        let room = MAX_REPORT_BYTES.saturating_sub(start.len() + end.len() + SPARE_BYTES);
+        queries::write(run, metrics, room, &mut file)?;
+        file.write_all(&end)?;
         drop(file.into_inner()?);
         anyhow::Ok(fs::rename(&partial, &path)?)
     };
@@ -69,27 +82,18 @@ pub fn write_report(run: &RunFolder) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn write_scenarios(run: &RunFolder, out: &mut impl Write) -> Result<()> {
-    let recording = Reader::open(&run.recording_path())?;
-    let mut written = 0;
-    for finished in run.scenarios()? {
-        let bounds = if written < DETAIL_BYTES { Bounds::REPORT } else { Bounds::LIST_ONLY };
-        let detail = ScenarioDetail::new(&finished?, &recording, bounds)?;
-        let element = data_element("scenario", &detail)?;
-        written += element.len();
-        out.write_all(element.as_bytes())?;
-    }
-    Ok(())
-}
-
-fn open(run: &RunFolder, out: &mut impl Write) -> Result<()> {
+fn open(run: &RunFolder, metrics: &[QueryMetric], out: &mut impl Write) -> Result<()> {
     let RunRecord { inputs, statuses, digest, .. } = &run.record;
+    let (info, overview) = (inputs.dataset.benchmark.info(), Overview::of(&run.record));
     let content = Content {
         adapter: visible(&inputs.adapter.name),
+        subject: visible(&dataset_name(inputs)),
         dataset: visible(&inputs.dataset.name),
-        is_bitemporal: inputs.dataset.benchmark.info().is_bitemporal,
-        takes_judge: inputs.dataset.benchmark.info().takes_judge,
-        overview: Overview::of(&run.record),
+        is_bitemporal: info.is_bitemporal,
+        has_grades: info.takes_judge,
+        metrics,
+        columns: columns(&overview),
+        overview,
         settings: settings(&run.record),
         statuses,
         hashes: [
@@ -98,7 +102,19 @@ fn open(run: &RunFolder, out: &mut impl Write) -> Result<()> {
             ("Dataset", Some(inputs.dataset.hash.as_str())),
         ],
     };
-    PAGE.open(out, &wording::title(inputs), &content)
+    PAGE.open(out, &wording::title(inputs), &content)?;
+    Ok(out.write_all(data_element("metrics", &script_json(&metrics)?).as_bytes())?)
+}
+
+fn columns(overview: &Overview) -> Vec<(String, String)> {
+    let explained = |figure: &Figure| match figure.violation {
+        Some(_) => (figure.heading.clone(), format!("A count of queries. {}", figure.meaning)),
+        None => (figure.heading.clone(), figure.meaning.clone()),
+    };
+    let mut columns: Vec<_> = overview.all.figures.iter().map(explained).collect();
+    let interval = "How far the first figure could move on other data of the same kind.";
+    columns.insert(columns.len().min(1), ("95% interval".into(), interval.into()));
+    columns
 }
 
 fn settings(record: &RunRecord) -> Vec<(&'static str, String)> {
@@ -106,16 +122,10 @@ fn settings(record: &RunRecord) -> Vec<(&'static str, String)> {
     let (models, limits) = (&settings.models, settings.limits);
     let list = |items: Vec<String>| items.join(", ");
     let options = settings.options.0.iter().map(|(key, value)| format!("{key}={value}"));
-    let Selection { families, scenarios, queries, limit, sample } = settings.selection.clone();
-    let at_most = limit.map(|limit| format!("at most {}", wording::queries(limit.get() as u64)));
-    let drawn = sample.map(|it| format!("a sample of {}, with seed {}", it.size, it.seed));
-    let (at_most, count) = (at_most.or(drawn), queries.len());
-    let queries =
-        if count > NAMED_QUERIES { vec![wording::queries(count as u64)] } else { queries };
     let (fuel, memory) = (compact(limits.fuel as f64), wording::memory(limits.memory_bytes));
     let rows = [
         ("Options", list(options.collect())),
-        ("Selection", list([families, scenarios, queries, Vec::from_iter(at_most)].concat())),
+        ("Selection", conditions::chosen_queries(settings).unwrap_or_default()),
         ("Model", list(models.chat.values().cloned().collect())),
         ("Embedder", list(models.embedders.values().map(|it| it.name.clone()).collect())),
         ("Reader", list(models.reader.iter().map(|it| it.name.clone()).collect())),

@@ -51,6 +51,15 @@ pub fn compact(number: f64) -> String {
     format!("{scaled:.decimals$}{unit}")
 }
 
+/// A cost or a time, to three digits however small it is.
+pub fn amount(number: f64) -> String {
+    if number <= 0.0 || number >= 99.95 {
+        return compact(number);
+    }
+    let decimals = (2.0 - number.log10().floor()) as usize;
+    format!("{number:.decimals$}")
+}
+
 pub fn memory(bytes: u64) -> String {
     let (size, unit) = if bytes < 1 << 30 { (1 << 20, "MiB") } else { (1 << 30, "GiB") };
     format!("{:.1} {unit}", bytes as f64 / f64::from(size))
@@ -137,6 +146,7 @@ mod tests {
     fn large_numbers_keep_three_digits() {
         let shown = [0.0, 999.0, 999_900.0, 12_340.0, 4.567e11].map(compact);
         assert_eq!(shown, ["0", "999", "1.00M", "12.3k", "457G"]);
+        assert_eq!([0.0, 0.001_234, 1.5, 1_500.0].map(amount), ["0", "0.00123", "1.50", "1.50k"]);
         assert_eq!(thousands(1_002_030), "1,002,030");
     }
 }

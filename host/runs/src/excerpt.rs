@@ -1,62 +1,85 @@
 //! Picks the events that a run folder keeps for explaining its queries.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use longarc_benchmarks::{Scenario, SourceEvent};
-use longarc_timeline::{Fact, Statement};
+use longarc_benchmarks::{Scenario, Score, SourceEvent};
+use longarc_timeline::{Fact, Prediction, Statement};
 
 use crate::{ExcerptEvent, PredictionLine};
 
 const WHOLE_HISTORY_EVENTS: usize = 64;
-const CITED_PER_QUERY: usize = 5;
-const EVIDENCE_PER_QUERY: usize = 20;
+const LEAST_RANKS: usize = 10;
+const MOST_RANKS: usize = 100;
+const EVIDENCE_PER_QUERY: usize = 100;
 const RELATED_EVENTS: usize = 64;
-const TEXT_BYTES: usize = 400;
 
-pub(crate) fn excerpt(scenario: &Scenario, predictions: &[PredictionLine]) -> Vec<ExcerptEvent> {
+/// What a prediction cites, best first and each id once.
+pub fn ranking(prediction: &Prediction) -> Vec<&str> {
+    let mut seen = HashSet::new();
+    prediction.event_ids().filter(|&id| seen.insert(id)).collect()
+}
+
+/// The start of a ranking that explains it: down to the last evidence in it, within bounds.
+pub fn explained<'a, 'id>(ranking: &'a [&'id str], evidence: &[String]) -> &'a [&'id str] {
+    let start = &ranking[..ranking.len().min(MOST_RANKS)];
+    let last = start.iter().rposition(|id| evidence.iter().any(|it| it == id));
+    &start[..start.len().min(LEAST_RANKS.max(last.map_or(0, |last| last + 1)))]
+}
+
+/// A scorer puts the id of an event that it blames in parentheses.
+pub fn named_in(why: &str) -> impl Iterator<Item = &str> {
+    why.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0))
+}
+
+pub(crate) fn excerpt(
+    scenario: &Scenario,
+    predictions: &[PredictionLine],
+    scores: &[Score],
+) -> Vec<ExcerptEvent> {
     let events = &scenario.events;
     let positions = if events.len() <= WHOLE_HISTORY_EVENTS {
         (0..events.len()).collect()
     } else {
-        bearing_on_queries(scenario, predictions)
+        bearing_on_queries(events, predictions, scores)
     };
-    let shortened = |position: usize| {
-        let mut event = events[position].clone();
-        if event.text.len() > TEXT_BYTES {
-            event.text.truncate(event.text.floor_char_boundary(TEXT_BYTES));
-            event.text.push('…');
-        }
-        ExcerptEvent { number: position + 1, event }
-    };
-    positions.into_iter().map(shortened).collect()
+    let kept =
+        |position: usize| ExcerptEvent { number: position + 1, event: events[position].clone() };
+    positions.into_iter().map(kept).collect()
 }
 
-/// The evidence, the first citations, and other statements about the evidence's subjects.
-fn bearing_on_queries(scenario: &Scenario, predictions: &[PredictionLine]) -> BTreeSet<usize> {
-    let mut is_evidence = HashMap::new();
-    for (question, line) in scenario.questions.iter().zip(predictions) {
-        for id in line.prediction.event_ids().take(CITED_PER_QUERY) {
-            is_evidence.entry(id).or_insert(false);
+/// The evidence, what ranked above it, what was blamed, and other statements on the same subjects.
+fn bearing_on_queries(
+    events: &[SourceEvent],
+    predictions: &[PredictionLine],
+    scores: &[Score],
+) -> BTreeSet<usize> {
+    let mut decides = HashMap::new();
+    for (line, score) in predictions.iter().zip(scores) {
+        let evidence = score.gold.evidence();
+        for &id in explained(&ranking(&line.prediction), evidence) {
+            decides.entry(id).or_insert(false);
         }
-        let evidence = question.gold.evidence().iter().take(EVIDENCE_PER_QUERY);
-        is_evidence.extend(evidence.map(|id| (id.as_str(), true)));
+        let blamed = named_in(&score.why).filter(|_| !score.violations.is_empty());
+        let evidence = evidence.iter().take(EVIDENCE_PER_QUERY).map(String::as_str);
+        decides.extend(evidence.chain(blamed).map(|id| (id, true)));
     }
 
     let mut positions = BTreeSet::new();
     let mut subjects = BTreeSet::new();
-    for (position, event) in scenario.events.iter().enumerate() {
-        if let Some(&is_evidence) = is_evidence.get(event.event_id.as_str()) {
+    for (position, event) in events.iter().enumerate() {
+        if let Some(&decides) = decides.get(event.event_id.as_str()) {
             positions.insert(position);
-            subjects.extend(subject(event).filter(|_| is_evidence));
+            subjects.extend(subject(event).filter(|_| decides));
         }
     }
-    let related = (scenario.events.iter().enumerate())
+    let related = (events.iter().enumerate())
         .filter(|(_, event)| subject(event).is_some_and(|subject| subjects.contains(subject)));
     positions.extend(related.map(|(position, _)| position).take(RELATED_EVENTS));
     positions
 }
 
-fn subject(event: &SourceEvent) -> Option<&str> {
+/// Whom its statement is about.
+pub fn subject(event: &SourceEvent) -> Option<&str> {
     Some(match event.statement.as_ref()? {
         Statement::Fact(Fact { subject, .. }) => subject,
         Statement::Correction(correction) => &correction.replacement.subject,

@@ -50,10 +50,12 @@
 
 mod adapter;
 mod audit;
+pub mod bundle;
 mod difference;
 mod digest;
 mod estimate;
-mod excerpt;
+pub mod excerpt;
+pub mod experiment;
 mod finish;
 mod folder;
 mod journal;
@@ -64,6 +66,7 @@ mod merge;
 mod observer;
 mod plan;
 mod record;
+mod rehearsal;
 mod resumption;
 mod run;
 mod schedule;
@@ -84,6 +87,7 @@ pub use lines::{
 pub use merge::merge;
 pub use observer::{Observer, Unobserved};
 pub use record::{AdapterRecord, Counts, DatasetRecord, Host, Inputs, RunRecord};
+pub use rehearsal::Rehearsal;
 pub use run::{Run, is_resumable};
 pub use settings::{Execution, Isolation, QuerySample, Selection, Settings, Shard};
-pub use verify::{MovedData, Verification, verify};
+pub use verify::{MovedData, Verification, find_dataset, verify};

@@ -95,7 +95,7 @@ pub struct AskedQuery {
 pub struct ExcerptEvent {
     /// The adapter knew it as `e` and this number.
     pub number: usize,
-    /// As the dataset has it, but for a long text, which is cut.
+    /// As the dataset has it. Version 0.1.0 cut its text at 400 bytes.
     pub event: SourceEvent,
 }
 

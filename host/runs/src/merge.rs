@@ -106,7 +106,7 @@ fn whole_run(shards: &[RunFolder]) -> Result<Inputs> {
 }
 
 /// Shards are copied between machines, and the merged run would give damage a fresh digest.
-fn check_intact(shard: &RunFolder) -> Result<()> {
+pub(crate) fn check_intact(shard: &RunFolder) -> Result<()> {
     let record = &shard.record;
     let mut digests = ResultDigests::new(&record.inputs)?;
     for finished in shard.scenarios()? {

@@ -44,6 +44,19 @@ pub struct RunRecord {
     pub scores_digest: String,
 }
 
+impl RunRecord {
+    /// What the system and its reader asked of models. None where that is not known.
+    pub fn system_usage(&self) -> Option<Usage> {
+        let usage = self.spent.model_usage.ingest + self.spent.model_usage.query;
+        match self.inputs.adapter.kind {
+            AdapterKind::Imported => None,
+            // A process that asked the host for nothing may have called models itself.
+            AdapterKind::Process if usage.tokens() == 0 => None,
+            _ => Some(usage),
+        }
+    }
+}
+
 /// What a run is of. A resumed run must have the same, but for the prices.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
@@ -57,6 +70,12 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// Equal for two runs if either can carry on with the other.
+    pub fn fingerprint(&self) -> String {
+        let essence = Self { prices: Prices::default(), ..self.essence() };
+        blake3::hash(&serde_json::to_vec(&essence).expect("its keys are strings")).to_string()
+    }
+
     /// Without the names and paths, which may differ between two runs of the same thing.
     pub(crate) fn essence(&self) -> Self {
         let mut essence = self.clone();

@@ -74,7 +74,7 @@ impl Run<'_> {
         Ok(finished)
     }
 
-    fn check_oracle(&self) -> Result<()> {
+    pub(crate) fn check_oracle(&self) -> Result<()> {
         if matches!(self.adapter.source, PredictionSource::Oracle) {
             ensure!(
                 self.dataset.benchmark.info().has_oracle,
@@ -107,7 +107,7 @@ impl Run<'_> {
         Ok(Some(runtime))
     }
 
-    fn inputs(&self, plan: &Plan) -> Inputs {
+    pub(crate) fn inputs(&self, plan: &Plan) -> Inputs {
         let Dataset { name, path, mut questions, benchmark, judge_prompt, .. } =
             self.dataset.clone();
         // JSON cannot hold a path that is not Unicode.

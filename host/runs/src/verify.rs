@@ -42,6 +42,18 @@ pub struct Verification {
     pub costs_compared: bool,
 }
 
+impl Verification {
+    /// For a run that could not even be compared.
+    pub fn failed(reason: String) -> Self {
+        Self {
+            verified: false,
+            first_difference: Some(reason),
+            same_version: false,
+            costs_compared: false,
+        }
+    }
+}
+
 impl Scope<'_> {
     fn forget_later_metrics<T>(self, by_key: &mut BTreeMap<String, T>) {
         by_key.retain(|key, _| self.only_metrics.is_none_or(|metrics| metrics.contains_key(key)));
@@ -60,12 +72,11 @@ pub struct MovedData {
 pub fn verify(
     stored: &RunFolder,
     adapter: Result<Adapter>,
-    moved: MovedData,
+    dataset: &Dataset,
     execution: Execution,
     observer: &dyn Observer,
 ) -> Result<Verification> {
     let RunRecord { inputs, host, .. } = &stored.record;
-    let dataset = find_dataset(&inputs.dataset, moved)?;
     let mut endpoints = EndpointConfig::offline(vec![stored.recording_path()]);
     endpoints.prices.clone_from(&inputs.prices);
     let isolation = inputs.adapter.isolation.unwrap_or(execution.isolation);
@@ -79,8 +90,7 @@ pub fn verify(
 
     let first_difference = match &adapter {
         Ok(adapter) => {
-            let run =
-                Run { adapter, dataset: &dataset, settings: &inputs.settings, execution, observer };
+            let run = Run { adapter, dataset, settings: &inputs.settings, execution, observer };
             repeat(stored, &run, scope)?
         }
         Err(error) => Some(format!("the component is not the one that ran: {error:#}")),
@@ -89,7 +99,8 @@ pub fn verify(
     Ok(Verification { verified, first_difference, same_version, costs_compared })
 }
 
-fn find_dataset(record: &DatasetRecord, moved: MovedData) -> Result<Dataset> {
+/// The data that a run was made from.
+pub fn find_dataset(record: &DatasetRecord, moved: MovedData) -> Result<Dataset> {
     let lacking = || format!("cannot find the dataset {}; give it with --data", record.name);
     match moved.path.as_ref().or(record.path.as_ref()) {
         Some(path) => {

@@ -55,6 +55,12 @@ fn what_a_suite_says_of_itself_agrees_with_what_it_does() {
         for key in [info.layout.headline].into_iter().chain(info.layout.headline_without_judge) {
             assert!(info.layout.columns.iter().any(|column| column.key == key), "{name}: {key}");
         }
+        for key in info.layout.all_columns().map(|column| column.key) {
+            assert!(
+                benchmark.metric(key).unwrap().meaning.ends_with('.'),
+                "{name} does not explain {key}"
+            );
+        }
         let rules = benchmark.suite().judge(dataset.judge_prompt.as_deref());
         assert_eq!(rules.is_ok(), info.takes_judge, "{name}");
         for score in scores(dataset.path.as_deref().unwrap(), |_| saying("x")) {

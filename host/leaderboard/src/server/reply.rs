@@ -63,8 +63,9 @@ pub(super) fn file(path: &Path) -> Result<Response> {
     response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
     if path.ends_with(longarc_report::REPORT_FILE) {
         // A report has a script and shows what an adapter wrote, so it gets an origin of its own.
-        let policy = longarc_report::content_security_policy();
-        let policy = format!("{policy}; frame-ancestors 'none'; sandbox allow-scripts");
+        // Its own policy narrows this to the hashes of the release that wrote it.
+        let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
+                      img-src data:; frame-ancestors 'none'; sandbox allow-scripts";
         response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy.try_into()?);
     }
     Ok(response)

@@ -1,4 +1,4 @@
-import { badge, element, thousands } from "./dom.js";
+import { badge, element, thousands } from "../dom.js";
 /** @import { QueryDetail, EventView, Scenario } from "./types.js" */
 
 const DAY = 86_400_000;
@@ -97,24 +97,46 @@ function mark(className, at, text) {
 }
 
 /**
+ * What later events did to an event, and whether the query could know that.
  * @param {EventView} event
  * @param {QueryDetail} detail
- * @param {Axis | undefined} axis
+ */
+function changeBadges(event, detail) {
+  return (event.changes ?? []).map(({ kind, by, number }) =>
+    number > detail.visible_events
+      ? badge("", `${kind} by ${by} after the cutoff`)
+      : badge(kind === "restored" ? "accent" : "warn", `${kind} by ${by}`),
+  );
+}
+
+/**
+ * @param {EventView} event
+ * @param {QueryDetail} detail
+ * @param {Axis} axis
  */
 function eventRow(event, detail, axis) {
-  const isEvidence = detail.evidence.includes(event.event_id);
-  const rank = detail.cited.indexOf(event.event_id) + 1;
+  const id = event.event_id;
+  const isEvidence = detail.evidence.includes(id);
+  const rank = detail.cited.indexOf(id) + 1;
   const isStray = rank > 0 && !isEvidence;
   const isUnseen = event.number > detail.visible_events;
+  const isBlamed = detail.blamed?.includes(id);
+  const isOnMatter = !isEvidence && detail.on_the_matter?.includes(id);
+  const known = (event.changes ?? []).filter(({ number }) => number <= detail.visible_events);
+  const kinds = known.map(({ kind }) => kind);
+  const isWithdrawn = kinds.includes("corrected") || (kinds.at(-1) ?? "restored") !== "restored";
   const speaker = event.role === "user" ? event.speaker : `${event.speaker} (${event.role})`;
-  const citedTone = isEvidence ? "accent" : axis ? "bad" : "";
   const statement = element(
     "div",
     "statement",
-    element("code", "", event.event_id),
+    element("code", "", id),
     element("bdi", "", event.statement ?? speaker),
     isEvidence && badge("good", "evidence"),
-    rank > 0 && badge(citedTone, detail.cited.length > 1 ? `cited ${rank}` : "cited"),
+    isOnMatter && badge("accent", "on this matter"),
+    isBlamed && badge("alarm", "leaked"),
+    rank > 0 && badge(isEvidence ? "accent" : "", detail.cited.length > 1 ? `cited ${rank}` : "cited"),
+    ...changeBadges(event, detail),
+    event.is_ignored && badge("warn", "does not count, from this speaker"),
     isUnseen && badge("", "not yet known"),
   );
   const said = event.statement ? `${speaker}: ${event.text}` : event.text;
@@ -123,11 +145,13 @@ function eventRow(event, detail, axis) {
     "event",
     element("div", "when", day(event.known_at)),
     element("div", "what", statement, element("div", "muted", said)),
-    axis?.laneOf(event),
+    axis.laneOf(event),
   );
   row.classList.toggle("evidence", isEvidence);
   row.classList.toggle("stray", isStray);
   row.classList.toggle("unseen", isUnseen);
+  row.classList.toggle("aside", !isEvidence && !isOnMatter && !isBlamed);
+  row.classList.toggle("withdrawn", isWithdrawn || event.is_ignored === true);
   const validity = event.valid_from && `, valid from ${minute(event.valid_from)}`;
   const end = event.valid_to && ` until ${minute(event.valid_to)}`;
   row.title = `Known ${minute(event.known_at)}${validity ?? ""}${end ?? ""}`;
@@ -156,12 +180,10 @@ function cutoffRow(detail, axis) {
 /**
  * @param {EventView[]} events
  * @param {QueryDetail} detail
- * @param {boolean} isBitemporal
  */
-function drawing(events, detail, isBitemporal) {
-  const axis = isBitemporal ? new Axis(events, detail) : undefined;
+function drawing(events, detail) {
+  const axis = new Axis(events, detail);
   const rows = events.map((event) => eventRow(event, detail, axis));
-  if (!axis) return element("ol", "timeline plain", ...rows);
   const seen = events.filter((event) => event.number <= detail.visible_events).length;
   rows.splice(seen, 0, cutoffRow(detail, axis));
   return element("ol", "timeline", axis.header(), ...rows);
@@ -178,21 +200,20 @@ function legend() {
 }
 
 /**
- * The events that bear on a query. For LongArc they are drawn on both time axes.
+ * The events that bear on a query, on both time axes.
  * @param {Scenario} scenario
  * @param {QueryDetail} detail
- * @param {boolean} isBitemporal
  */
-export function timeline(scenario, detail, isBitemporal) {
+export function timeline(scenario, detail) {
   const related = scenario.excerpt.filter((event) => detail.related.includes(event.event_id));
-  const offersAll = isBitemporal && related.length < scenario.excerpt.length;
+  const offersAll = related.length < scenario.excerpt.length;
   if (related.length === 0 && !offersAll) return undefined;
 
-  let drawn = drawing(related, detail, isBitemporal);
+  let drawn = drawing(related, detail);
   const toggle = element("input", "");
   toggle.type = "checkbox";
   toggle.addEventListener("change", () => {
-    const next = drawing(toggle.checked ? scenario.excerpt : related, detail, isBitemporal);
+    const next = drawing(toggle.checked ? scenario.excerpt : related, detail);
     drawn.replaceWith(next);
     drawn = next;
   });
@@ -202,8 +223,14 @@ export function timeline(scenario, detail, isBitemporal) {
   const heading = element(
     "div",
     "heading",
-    element("h3", "", isBitemporal ? "Timeline" : "Evidence and first citations"),
+    element("h3", "", "Timeline"),
     offersAll && element("label", "small muted", toggle, ` Show ${all} events`),
   );
-  return element("section", "stack tight", heading, drawn, isBitemporal && legend());
+  const help = element(
+    "p",
+    "small muted",
+    "Known time is when the memory was told, and valid time is when a fact holds. The dashed line " +
+      "is the moment asked about. What is struck out had been corrected or deleted, or never counted.",
+  );
+  return element("section", "stack tight", heading, help, drawn, legend());
 }

@@ -2,12 +2,19 @@
 
 /**
  * @typedef {object} Scenario
- * @property {string} scenario_id
  * @property {number} events how many it has, of which `excerpt` holds some
  * @property {EventView[]} excerpt
  * @property {Ingest[]} ingests
  * @property {QueryDetail[]} queries
- * @property {boolean} [abridged] the report had no room left for its details
+ */
+
+/**
+ * @typedef {object} Metric
+ * @property {string} key
+ * @property {string} heading
+ * @property {string} meaning
+ * @property {"answer" | "judge" | "ranking"} basis
+ * @property {number | null} last_rank
  */
 
 /**
@@ -21,6 +28,8 @@
  * @property {string} [statement]
  * @property {string} [valid_from]
  * @property {string} [valid_to]
+ * @property {boolean} [is_ignored]
+ * @property {{kind: string, by: string, number: number}[]} [changes]
  */
 
 /**
@@ -48,12 +57,12 @@
  * @property {string} question
  * @property {string} known_at
  * @property {string} as_of
+ * @property {string} [ignored_as_of]
  * @property {string} audience
  * @property {number} visible_events
  * @property {string} status
- * @property {"correct" | "partial" | "wrong" | "not_judged"} verdict
- * @property {number | null} score
- * @property {number} [judge_score]
+ * @property {Record<string, number>} measures
+ * @property {Partial<Record<Metric["basis"], string>>} [reasons]
  * @property {string[]} violations
  * @property {string} why
  * @property {string} [rule]
@@ -63,7 +72,12 @@
  * @property {string} [error]
  * @property {string[]} evidence
  * @property {string[]} cited
+ * @property {(number | null)[]} evidence_ranks
+ * @property {number} explained_ranks
  * @property {string[]} related
+ * @property {string[]} [on_the_matter]
+ * @property {string[]} [blamed]
+ * @property {boolean} [is_abridged]
  * @property {string[]} [context]
  * @property {string[]} [extras]
  * @property {number} fuel

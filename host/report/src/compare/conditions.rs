@@ -4,26 +4,23 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use longarc_runs::{Inputs, RunFolder, Settings};
+use longarc_runs::{Inputs, RunFolder, Selection, Settings};
 use longarc_runtime::AdapterKind;
 
+use crate::names::{self, OF_SYSTEM, READER, REPEAT, SEED};
 use crate::wording::{self, thousands};
 
 const HASH_CHARACTERS: usize = 8;
 
-/// The adapters' names if they tell the runs apart, else the folders'.
+/// The adapters' names, with as much else as it takes to tell the runs apart.
 pub fn names(runs: &[RunFolder]) -> Vec<String> {
-    let adapter = |run: &RunFolder| run.record.inputs.adapter.name.clone();
-    // Judgements by one judge all have the same name, so they go by that of their run.
-    let folder = |run: &RunFolder| {
-        let judgements = run.path.parent().filter(|parent| parent.ends_with("judgements"));
-        let folder = judgements.and_then(Path::parent).unwrap_or(&run.path);
-        folder.file_name().unwrap_or_default().display().to_string()
-    };
+    let all = Vec::from_iter(runs.iter().map(|run| &run.record.inputs));
+    let traits = [&OF_SYSTEM[..], &[READER, SEED, REPEAT]].concat();
+    let adapter = |run: &RunFolder| names::name(&run.record.inputs, &all, &traits);
     let path = |run: &RunFolder| run.path.display().to_string();
     let choices: [Vec<String>; 3] = [
         runs.iter().map(adapter).collect(),
-        runs.iter().map(folder).collect(),
+        runs.iter().map(folder_name).collect(),
         runs.iter().map(path).collect(),
     ];
     let numbered = || (1..).zip(runs).map(|(n, run)| format!("{} ({n})", adapter(run))).collect();
@@ -31,6 +28,13 @@ pub fn names(runs: &[RunFolder]) -> Vec<String> {
         names.iter().filter(|name| !name.is_empty()).collect::<HashSet<_>>().len() == runs.len()
     };
     choices.into_iter().find(are_distinct).unwrap_or_else(numbered)
+}
+
+/// Judgements by one judge all have the same name, so they go by that of their run.
+pub fn folder_name(run: &RunFolder) -> String {
+    let judgements = run.path.parent().filter(|parent| parent.ends_with("judgements"));
+    let folder = judgements.and_then(Path::parent).unwrap_or(&run.path);
+    folder.file_name().unwrap_or_default().display().to_string()
 }
 
 /// Refuses runs whose scores do not measure the same thing, and returns notes on the rest.
@@ -82,10 +86,7 @@ fn check_pair(first: &RunFolder, other: &RunFolder) -> Result<()> {
         Some((judge.models.iter().collect::<HashSet<_>>(), &judge.prompt_hash))
     });
     if panel_a != panel_b {
-        let [judge_a, judge_b] = both.map(|inputs| match &inputs.settings.judge {
-            Some(it) => format!("{} (prompt {})", it.models.join(", "), short(&it.prompt_hash)),
-            None => "no judge".to_owned(),
-        });
+        let [judge_a, judge_b] = both.map(JUDGES.1);
         bail!(
             "the judges differ, so the scores are on different scales: {a} has {judge_a} and {b} \
              has {judge_b}; `judge` both alike, and compare the folders under their judgements/"
@@ -94,7 +95,19 @@ fn check_pair(first: &RunFolder, other: &RunFolder) -> Result<()> {
     Ok(())
 }
 
-type Circumstance = (&'static str, fn(&Inputs) -> String);
+pub type Circumstance = (&'static str, fn(&Inputs) -> String);
+
+pub const JUDGES: Circumstance = ("judges", |inputs| match &inputs.settings.judge {
+    Some(it) => format!("{} (prompt {})", it.models.join(", "), short(&it.prompt_hash)),
+    None => "no judge".to_owned(),
+});
+
+pub const READERS: Circumstance = ("readers", |inputs| {
+    listed(inputs.settings.models.reader.iter().map(|reader| {
+        let (tokens, prompt) = (thousands(reader.tokens), short(&reader.prompt_hash));
+        format!("{} ({tokens} tokens, prompt {prompt})", reader.name)
+    }))
+});
 
 /// What can move a figure without being the adapter's doing.
 const CIRCUMSTANCES: [Circumstance; 10] = [
@@ -109,12 +122,7 @@ const CIRCUMSTANCES: [Circumstance; 10] = [
             .chain(of_judges);
         listed(all.map(|(name, extras)| format!("{} for {name}", extras.to_json())))
     }),
-    ("readers", |inputs| {
-        listed(inputs.settings.models.reader.iter().map(|reader| {
-            let (tokens, prompt) = (thousands(reader.tokens), short(&reader.prompt_hash));
-            format!("{} ({tokens} tokens, prompt {prompt})", reader.name)
-        }))
-    }),
+    READERS,
     ("models", |inputs| listed(inputs.settings.models.chat.values().cloned())),
     ("embedders", |inputs| {
         listed(inputs.settings.models.embedders.values().map(|it| {
@@ -146,6 +154,24 @@ const CIRCUMSTANCES: [Circumstance; 10] = [
     ("engines, which count the fuel,", |inputs| inputs.engine.clone()),
 ];
 
+/// None if the run asked every query.
+pub fn chosen_queries(settings: &Settings) -> Option<String> {
+    let Selection { families, scenarios, queries, limit, sample } = &settings.selection;
+    let lists = [("families", families), ("scenarios", scenarios), ("queries", queries)];
+    let given = lists.into_iter().filter(|(_, names)| !names.is_empty());
+    let parts = given
+        .map(|(kind, names)| format!("{kind} {}", names.join(", ")))
+        .chain(limit.map(|limit| format!("at most {limit}")))
+        .chain(sample.map(|it| format!("a sample of {} with seed {}", it.size, it.seed)))
+        .chain(settings.shard.map(|shard| format!("shard {shard}")));
+    parts.reduce(|list, part| format!("{list}; {part}"))
+}
+
+pub fn selection(run: &RunFolder) -> String {
+    let count = wording::queries(run.record.counts.queries);
+    names::with_details(&count, &Vec::from_iter(chosen_queries(&run.record.inputs.settings)))
+}
+
 pub fn selection_note(runs: &[RunFolder], names: &[String], shared: u64) -> Option<String> {
     let counts = || runs.iter().map(|run| run.record.counts.queries);
     counts().any(|count| count != shared).then(|| {
@@ -164,6 +190,6 @@ fn listed(items: impl Iterator<Item = String>) -> String {
     items.reduce(|list, item| format!("{list}, {item}")).unwrap_or_else(|| "none".to_owned())
 }
 
-fn short(hash: &str) -> String {
+pub fn short(hash: &str) -> String {
     hash.chars().take(HASH_CHARACTERS).collect()
 }

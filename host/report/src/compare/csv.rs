@@ -104,7 +104,7 @@ impl Comparison {
 
 /// Puts an apostrophe before whatever a spreadsheet could take for a formula: at the start, and
 /// after a semicolon, where the spreadsheets of many countries split cells.
-fn inert(text: &str) -> String {
+pub(crate) fn inert(text: &str) -> String {
     let guarded = |piece: &str| {
         let start = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
         let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);

@@ -1,6 +1,6 @@
 //! GitHub's Markdown, for a pull request or a job's summary.
 
-use super::{Comparison, Table};
+use super::{Cell, Comparison, Table};
 use crate::wording::{thousands, visible};
 
 /// Few and short, since a GitHub comment has room for 65,536 characters.
@@ -24,7 +24,7 @@ impl Comparison {
     }
 }
 
-fn table(table: &Table) -> String {
+pub(crate) fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let cell = |text: &str| match text.char_indices().nth(CELL_CHARACTERS) {
         Some((end, _)) => escaped(&text[..end]) + "…",
@@ -35,7 +35,12 @@ fn table(table: &Table) -> String {
         line(table.headings.iter().map(|heading| cell(&heading.replace('\n', " "))).collect()),
         line((0..table.headings.len()).map(alignment).collect()),
     ];
-    lines.extend(table.rows.iter().map(|row| line(row.iter().map(|it| cell(&it.text)).collect())));
+    let toned = |it: &Cell| match it.tone {
+        "best" => format!("**{}**", cell(&it.text)),
+        _ => cell(&it.text),
+    };
+    let shown = |row: &Vec<Cell>| line(row.iter().take(table.headings.len()).map(toned).collect());
+    lines.extend(table.rows.iter().map(shown));
     if table.omitted > 0 {
         lines.push(format!("\nAnd {} more.", thousands(table.omitted as u64)));
     }
@@ -44,7 +49,7 @@ fn table(table: &Table) -> String {
 
 /// For text that does not start a line. GitHub finds addresses, mentions and issue numbers after it
 /// has undone escapes, so an invisible word joiner keeps those from becoming links.
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let mut markdown = String::new();
     for character in
         visible(text).replace("://", ":\u{2060}//").replace("www.", "www\u{2060}.").chars()

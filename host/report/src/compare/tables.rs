@@ -12,7 +12,7 @@ use crate::wording::{self, compact, percent, thousands};
 
 const INTERVAL: &str = "95% interval";
 /// A run with a longer name does not head a column.
-const HEADING_CHARACTERS: usize = 14;
+const HEADING_CHARACTERS: usize = 20;
 
 #[derive(Serialize)]
 pub struct Table {
@@ -28,9 +28,15 @@ pub struct Table {
 #[derive(Serialize)]
 pub struct Cell {
     pub text: String,
-    tone: &'static str,
+    pub(crate) tone: &'static str,
     /// Pages draw it after the text. Zero is in the middle.
     bar: Option<Bar>,
+}
+
+impl Cell {
+    pub(crate) fn toned(text: String, tone: &'static str) -> Self {
+        Self { text, tone, bar: None }
+    }
 }
 
 impl<T: Into<String>> From<T> for Cell {
@@ -43,11 +49,14 @@ impl<T: Into<String>> From<T> for Cell {
 #[derive(Serialize)]
 pub struct Section {
     pub title: String,
+    /// One sentence that names both runs.
+    verdict: String,
     /// The answer to "did it help?", and then how many queries changed.
     pub conclusion: Vec<String>,
     tone: &'static str,
     pub differences: Vec<Table>,
-    /// The id and the family of each query come first.
+    /// The id and the family of each query come first. A last cell without a heading has the
+    /// reason for the first run's value.
     pub queries: Vec<Table>,
 }
 
@@ -57,7 +66,7 @@ pub(super) fn lower_is_better(benchmark: Benchmark, key: &str) -> bool {
 }
 
 /// In percentage points.
-fn points(fraction: f64) -> String {
+pub(super) fn points(fraction: f64) -> String {
     match format!("{:+.1}", 100.0 * fraction) {
         _ if fraction.abs() < 1e-12 => "0.0".to_owned(),
         signed => signed,
@@ -69,7 +78,7 @@ fn points_range(Difference { interval, .. }: &Difference) -> String {
 }
 
 /// The word for a difference, and its tone.
-fn reading(
+pub(super) fn reading(
     benchmark: Benchmark,
     key: &str,
     difference: &Difference,
@@ -160,7 +169,8 @@ impl Comparison {
             self.benchmark.layout().all_columns().find(|column| column.key == self.metric);
         let own_heading =
             own_heading.map_or(self.metric.as_str(), |it| it.heading).replace('\n', " ");
-        let names = Some([first, run].map(|run| run.name.as_str()))
+        let whole_names = [first, run].map(|run| run.name.as_str());
+        let names = Some(whole_names)
             .filter(|names| names.iter().all(|name| name.chars().count() <= HEADING_CHARACTERS))
             .unwrap_or(["before", "after"]);
 
@@ -168,6 +178,7 @@ impl Comparison {
         let main = change.differences.get(&self.metric);
         Section {
             title: format!("{} against {}", run.name, first.name),
+            verdict: self.verdict(whole_names, main),
             conclusion: self.conclusion(change),
             tone: match main
                 .map_or("", |difference| reading(self.benchmark, &self.metric, difference).1)
@@ -191,8 +202,21 @@ impl Comparison {
                     by_family.collect(),
                 ),
             ],
-            queries: lists.map(|(kind, it)| queries(kind, it, names, most_queries)).collect(),
+            queries: lists.map(|(kind, it)| queries(kind, it, whole_names, most_queries)).collect(),
         }
+    }
+
+    fn verdict(&self, [first, name]: [&str; 2], difference: Option<&Difference>) -> String {
+        let metric = self.heading(&self.metric);
+        let Some(difference) = difference else {
+            return format!("{name} and {first} have no {metric} on the same queries.");
+        };
+        let relation = match reading(self.benchmark, &self.metric, difference).0 {
+            "unclear" => "cannot be told from".to_owned(),
+            word => format!("is {word} than"),
+        };
+        let (change, range) = (points(difference.difference), points_range(difference));
+        format!("{name} {relation} {first}: {change} points of {metric} ({INTERVAL} {range}).")
     }
 
     fn conclusion(&self, change: &Change) -> Vec<String> {
@@ -276,8 +300,9 @@ fn queries(kind: &str, queries: &[ChangedQuery], names: [&str; 2], most: usize) 
     };
     let row = |query: &ChangedQuery| {
         let texts = [&query.query_id, &query.family, &query.question, &query.gold].map(Cell::from);
-        let rest = [answer(&query.before), answer(&query.after), Cell::from(&query.after.why)];
-        texts.into_iter().chain(rest).collect()
+        let answers = [&query.before, &query.after].map(answer);
+        let reasons = [&query.after.why, &query.before.why].map(Cell::from);
+        texts.into_iter().chain(answers).chain(reasons).collect()
     };
     let title = match kind {
         "fixed" => "Fixed",

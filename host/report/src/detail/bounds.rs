@@ -22,9 +22,9 @@ impl Bounds {
         calls: usize::MAX,
     };
     pub const REPORT: Self =
-        Self { has_details: true, text_bytes: 1_200, ids: 20, passages: 4, calls: 3 };
+        Self { has_details: true, text_bytes: 1_200, ids: 100, passages: 4, calls: 3 };
     pub const LIST_ONLY: Self =
-        Self { has_details: false, text_bytes: 300, ids: 5, passages: 0, calls: 0 };
+        Self { has_details: false, text_bytes: 160, ids: 5, passages: 0, calls: 0 };
 
     pub fn start(self, text: &str) -> String {
         match text.floor_char_boundary(self.text_bytes) {

@@ -1,11 +1,14 @@
 //! Events in words.
 
 use longarc_benchmarks::SourceEvent;
+use longarc_benchmarks::longarc::Standing;
 use longarc_runs::ExcerptEvent;
 use longarc_timeline::{
     Consent, ConsentScope, DeletionMode, Fact, Instant, Role, Sensitivity, Statement, Topic,
 };
 use serde::Serialize;
+
+use super::Bounds;
 
 #[derive(Serialize)]
 pub struct EventView {
@@ -22,10 +25,33 @@ pub struct EventView {
     pub valid_from: Option<Instant>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub valid_to: Option<Instant>,
+    /// Its speaker may not make its statement.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_ignored: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+}
+
+/// What a later event does to a statement.
+#[derive(Serialize)]
+pub struct Change {
+    /// Such as `erased` or `corrected`.
+    pub kind: &'static str,
+    /// The later event's id, and its place in the history.
+    pub by: String,
+    pub number: usize,
 }
 
 impl EventView {
-    pub(crate) fn new(ExcerptEvent { number, event }: &ExcerptEvent) -> Self {
+    pub(crate) fn new(
+        ExcerptEvent { number, event }: &ExcerptEvent,
+        standing: Option<&Standing>,
+        excerpt: &[ExcerptEvent],
+    ) -> Self {
+        let change = |&(place, kind): &(usize, &'static str)| {
+            let later = &excerpt[place];
+            Change { kind, by: later.event.event_id.clone(), number: later.number }
+        };
         let (valid_from, valid_to) = match (&event.statement, fact(event)) {
             (_, Some(fact)) => (Some(fact.valid_from), fact.valid_to),
             (Some(Statement::Consent(consent)), _) => (Some(event.known_at), consent.until),
@@ -41,7 +67,14 @@ impl EventView {
             statement: event.statement.as_ref().and_then(describe),
             valid_from,
             valid_to,
+            is_ignored: standing.is_some_and(|it| it.is_ignored),
+            changes: standing.iter().flat_map(|it| &it.changes).map(change).collect(),
         }
+    }
+
+    pub(crate) fn within(self, bounds: Bounds) -> Self {
+        let statement = self.statement.map(|it| bounds.start(&it));
+        Self { text: bounds.start(&self.text), statement, ..self }
     }
 }
 

@@ -74,7 +74,7 @@ impl Scheduler<'_> {
             spent,
             cutoffs,
             queries: scenario.questions.iter().map(asked).collect(),
-            excerpt: excerpt(scenario, &predictions),
+            excerpt: excerpt(scenario, &predictions, &scores),
         };
         let recorded_replies = gateway.count_uses(&scenario.id)?;
         Ok(Finished { scenario: line, predictions, scores, timings, recorded_replies })

@@ -10,7 +10,8 @@ use crate::{Column, ColumnKind, Gold, Score};
 
 /// The score with the quirks of the released scorer.
 pub(super) const AS_RELEASED: Column =
-    Column::new("judge_accuracy_as_released", "judged as\nreleased", ColumnKind::Judged);
+    Column::new("judge_accuracy_as_released", "judged as\nreleased", ColumnKind::Judged)
+        .meaning("Judged as BEAM's released code counts, which takes half marks for none.");
 /// Each line of an ordering costs a call. Those past this many match no event.
 const MAX_JUDGED_LINES: usize = 100;
 

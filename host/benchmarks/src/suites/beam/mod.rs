@@ -29,6 +29,9 @@ pub struct Beam;
 
 static INFO: SuiteInfo = SuiteInfo {
     title: "BEAM",
+    licence: Some(
+        "reported as CC BY-SA 4.0, by Tavakoli, Salemi, Ye, Abdalla, Zamani and Mitchell",
+    ),
     layout: LAYOUT,
     retrieval_metrics: retrieval::metrics,
     has_tracks: false,
@@ -48,8 +51,10 @@ const LAYOUT: Layout = Layout {
     headline_without_judge: Some(retrieval::RECALL.key),
     columns: &[JUDGED, AS_RELEASED, retrieval::RECALL, retrieval::ANY, retrieval::ALL],
     totals: &[
-        Column::quality("verbatim_ordering_tau_norm", "event order (tau), verbatim lines only"),
-        Column::quality("verbatim_ordering_f1", "events found (F1), verbatim lines only"),
+        Column::quality("verbatim_ordering_tau_norm", "event order (tau), verbatim lines only")
+            .meaning("How well the lines that repeat the rubric's words are in its order."),
+        Column::quality("verbatim_ordering_f1", "events found (F1), verbatim lines only")
+            .meaning("How well the answer's lines and the rubric's events match, word for word."),
         AGREEMENT,
         retrieval::RECALL_AT_1,
         retrieval::RECALL_AT_5,

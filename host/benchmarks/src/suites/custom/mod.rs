@@ -39,11 +39,14 @@ pub struct QuestionFile {
 
 pub struct Custom;
 
-const F1: Column = Column::quality("f1", "F1");
-const CONTAINS: Column = Column::quality("contains_answer", "contains\nthe answer");
+const F1: Column = Column::quality("f1", "F1")
+    .meaning("The overlap between the answer's words and those of the gold.");
+const CONTAINS: Column = Column::quality("contains_answer", "contains\nthe answer")
+    .meaning("The share of answers that have the gold's words in a row.");
 
 static INFO: SuiteInfo = SuiteInfo {
     title: "Custom",
+    licence: None,
     layout: Layout {
         family_heading: "category",
         headline: JUDGED.key,

@@ -24,6 +24,7 @@ pub struct LoCoMo;
 
 static INFO: SuiteInfo = SuiteInfo {
     title: "LoCoMo",
+    licence: Some("CC BY-NC 4.0, by Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang"),
     layout: LAYOUT,
     retrieval_metrics: retrieval::metrics,
     has_tracks: false,
@@ -46,16 +47,20 @@ const LAYOUT: Layout = Layout {
     headline: "f1",
     headline_without_judge: Some("f1"),
     columns: &[
-        Column::quality("f1", "F1"),
+        Column::quality("f1", "F1")
+            .meaning("The overlap between the answer's words and those of the gold."),
         retrieval::RECALL,
         retrieval::ANY,
         retrieval::ALL,
         JUDGED,
     ],
     totals: &[
-        Column::quality("answerable_f1", "F1, categories 1-4"),
-        Column::quality("adversarial_accuracy", "refusals, category 5"),
-        Column::quality("answerable_judge_accuracy", "judged accuracy, categories 1-4"),
+        Column::quality("answerable_f1", "F1, categories 1-4")
+            .meaning("Over the questions that have an answer, as most papers report it."),
+        Column::quality("adversarial_accuracy", "refusals, category 5")
+            .meaning("The share of the trick questions that were refused."),
+        Column::quality("answerable_judge_accuracy", "judged accuracy, categories 1-4")
+            .meaning("Over the questions that have an answer."),
         AGREEMENT,
         retrieval::RECALL_AT_1,
         retrieval::RECALL_AT_5,

@@ -32,6 +32,7 @@ pub use generator::{MAX_EVENTS, MAX_SCENARIOS, MIN_EVENTS, Recipe, generate};
 pub use gold::LongArcGold;
 pub use phrasings::Phrasings;
 pub use read::read;
+pub use scorer::{Standing, standings};
 pub use seed::Seed;
 pub use split::{BUILTIN_SEED, Split, builtin};
 pub use write::write_file;
@@ -47,6 +48,7 @@ pub struct LongArc;
 
 static INFO: SuiteInfo = SuiteInfo {
     title: "LongArc",
+    licence: Some("Apache-2.0"),
     layout: scorer::LAYOUT,
     // Its citation metrics are part of its rules: an answer without evidence earns none of them.
     retrieval_metrics: crate::retrieval::no_metrics,

@@ -29,6 +29,7 @@ pub struct LongMemEval;
 
 static INFO: SuiteInfo = SuiteInfo {
     title: "LongMemEval",
+    licence: Some("MIT, by Wu, Wang, Yu, Zhang, Chang and Yu"),
     layout: LAYOUT,
     retrieval_metrics: |cutoffs| {
         [retrieval::metrics(cutoffs), official_retrieval::metrics(cutoffs)].concat()
@@ -57,8 +58,10 @@ const LAYOUT: Layout = Layout {
     headline_without_judge: Some(retrieval::RECALL.key),
     columns: &[JUDGED, retrieval::RECALL, retrieval::ANY, retrieval::ALL],
     totals: &[
-        Column::quality("macro_judge_accuracy", "judged accuracy, mean of the types"),
-        Column::quality("abstention_judge_accuracy", "judged accuracy, abstention questions"),
+        Column::quality("macro_judge_accuracy", "judged accuracy, mean of the types")
+            .meaning("Each type of question weighs the same."),
+        Column::quality("abstention_judge_accuracy", "judged accuracy, abstention questions")
+            .meaning("Over the questions that the history does not answer."),
         AGREEMENT,
         retrieval::RECALL_AT_1,
         retrieval::RECALL_AT_5,

@@ -27,10 +27,19 @@ pub(super) fn metrics(cutoffs: &Cutoffs) -> Vec<Metric> {
                 key: key(unit, name, k),
                 heading: format!("official {name}@{k}, {noun}"),
                 kind: ColumnKind::Quality,
+                meaning: format!("As LongMemEval's own code measures it, {}.", way_of(unit)),
             }));
         }
     }
     metrics
+}
+
+fn way_of(unit: &str) -> &'static str {
+    match unit {
+        TURN => "among the user's turns",
+        SESSION => "where any turn of an evidence session counts",
+        _ => "by session, where only the evidence turn itself counts",
+    }
 }
 
 pub(super) fn measure<'a>(score: &mut Score, ranking: &Ranking<'a>, evidence: &[&'a str]) {

@@ -17,11 +17,14 @@ use crate::{
 
 pub struct PersonaMem;
 
-const ACCURACY: Column = Column::quality("accuracy", "accuracy");
-const NO_CHOICE: Column = Column::fault("no_choice_rate", "answers that name no single option");
+const ACCURACY: Column = Column::quality("accuracy", "accuracy")
+    .meaning("The share of answers that name the right option, and no other.");
+const NO_CHOICE: Column = Column::fault("no_choice_rate", "answers that name no single option")
+    .meaning("These count as wrong.");
 
 static INFO: SuiteInfo = SuiteInfo {
     title: "PersonaMem",
+    licence: Some("MIT for its repository, by Jiang and others"),
     layout: Layout {
         family_heading: "type",
         headline: ACCURACY.key,

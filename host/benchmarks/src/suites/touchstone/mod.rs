@@ -25,6 +25,7 @@ pub struct Touchstone;
 
 static INFO: SuiteInfo = SuiteInfo {
     title: "Touchstone",
+    licence: Some("MIT, by the Sivon Team"),
     layout: LAYOUT,
     retrieval_metrics: crate::retrieval::no_metrics,
     has_tracks: false,

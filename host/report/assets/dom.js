@@ -16,7 +16,27 @@ export function element(tag, className, ...children) {
   for (const child of children) {
     if (child) made.append(typeof child === "string" ? visible(child) : child);
   }
+  if (children.some((child) => typeof child === "string" && isChinese(child))) made.lang = "zh";
   return made;
+}
+
+/**
+ * The language chooses the shapes of its characters, and the voice that reads it out.
+ * @param {string} text
+ */
+function isChinese(text) {
+  const characters = text.match(/\p{sc=Han}/gu)?.length ?? 0;
+  const otherWords = text.match(/\p{sc=Latin}+/gu)?.length ?? 0;
+  return characters > otherWords && !/[\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/u.test(text);
+}
+
+for (const text of document.querySelectorAll("bdi")) {
+  if (isChinese(text.textContent ?? "")) text.lang = "zh";
+}
+
+/** @param {string} text to be searched, or searched for */
+export function folded(text) {
+  return text.normalize("NFKC").toLowerCase();
 }
 
 /** @param {string} text */
