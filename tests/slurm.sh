@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs examples/slurm.sh on a real Slurm, and requires the digest of a single run.
+# Runs examples/slurm.sh on a real Slurm, and requires the digest of a single run, and a whole table.
 #
 # The cluster has no authentication, so it listens on loopback alone and ends with this script.
 # It needs root, and installs Debian's Slurm if there is none.
@@ -61,13 +61,19 @@ until [ "$(sinfo --noheader --format=%t 2>/dev/null)" = idle ]; do
 done
 
 submit() {
-    timeout 300 sbatch --wait --array="$1" "$repository/examples/slurm.sh" shards bm25 --split test ||
+    array=$1
+    shift
+    timeout 300 sbatch --wait --array="$array" "$repository/examples/slurm.sh" "$@" ||
         { cat ./*.log slurm-*.out; exit 1; }
 }
-submit 1-3
+submit 1-3 shards bm25 --split test
 rm -r shards/3
-submit 3
+submit 3 shards bm25 --split test
 merged=$(longarc-host merge shards/* --out merged | grep '^Digest')
 single=$(longarc-host run bm25 --split test --out single | grep '^Digest')
 [ "$merged" = "$single" ] || { echo "merged $merged, single $single"; exit 1; }
-echo "slurm: 1 passed, 0 failed"
+
+submit 0-1 study experiment "$repository/examples/experiment.toml"
+results=$(longarc-host table study --format csv | grep -c ',sealed,$')
+[ "$results" = 6 ] || { longarc-host table study; exit 1; }
+echo "slurm: 2 passed, 0 failed"

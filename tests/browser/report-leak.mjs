@@ -88,6 +88,7 @@ await withPage(join(folder, "report.html"), async (page) => {
   }
 
   await page.goBack();
+  await page.goBack();
   await page
     .getByRole("status")
     .filter({ hasText: new RegExp(`^${scores.length} queries$`) })

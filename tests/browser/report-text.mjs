@@ -55,7 +55,7 @@ await withPage(
   join(folder, "comparison.html"),
   async (page) => {
     await page.getByText("Broken (1)").click();
-    await checkText(page, [".changed p", ".changed dd", ".differences >> nth=1"]);
+    await checkText(page, [".changed article p", ".changed dd", ".differences >> nth=1"]);
 
     // Even markup that did get in could run nothing.
     const ran = await page.locator("body").evaluate((body) => {
@@ -66,5 +66,5 @@ await withPage(
     });
     assert.equal(ran, false);
   },
-  { viewport: PHONE, expectedErrors: /script-src 'none'/ },
+  { viewport: PHONE, expectedErrors: /script-src 'sha256-/ },
 );

@@ -2,6 +2,7 @@
 
 mod baselines;
 mod browser;
+mod experiments;
 mod languages;
 mod leaderboard;
 mod longarc;

@@ -10,7 +10,7 @@ pub mod llama;
 mod local;
 mod money;
 mod networks;
-mod providers;
+pub mod providers;
 mod reader;
 mod recordings;
 
@@ -39,7 +39,7 @@ fn digests(run: &Value) -> [&Value; 2] {
 }
 
 /// Every file under `folder`, with its content.
-fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+pub fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder).unwrap() {
         match entry.unwrap().path() {

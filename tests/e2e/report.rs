@@ -3,6 +3,7 @@
 mod checks;
 mod compare;
 mod explain;
+mod gate;
 mod hostile_text;
 mod pages;
 

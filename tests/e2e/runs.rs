@@ -1,6 +1,7 @@
 //! Runs and their folders.
 
 mod audit;
+mod bundles;
 mod durability;
 mod selection;
 mod shards;

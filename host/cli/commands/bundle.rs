@@ -41,13 +41,10 @@ impl Args {
         let data = (record.path.is_some() && !self.no_data)
             .then(|| find_dataset(record, moved))
             .transpose()?;
-        let contents = Contents {
-            data: data.as_ref(),
-            has_component: true,
-            licence: self.licence.as_deref(),
-            secrets: &secrets(),
-        };
+        let contents =
+            Contents { data: data.as_ref(), licence: self.licence.as_deref(), secrets: &secrets() };
         let manifest = bundle::write(&run, &contents, &self.out)?;
+        warn_of_home_folder(&run);
         let file = printable(&self.out.to_string_lossy());
         let command = manifest.how_to_verify.replacen("FILE", &file, 1);
         terminal::print(format_args!(
@@ -63,6 +60,18 @@ pub fn describe(manifest: &Manifest) -> String {
         [format!("  {}: {}", part.path, part.holds), format!("    Licence: {}", part.licence)]
     });
     Vec::from_iter(lines.map(|line| printable(&line))).join("\n")
+}
+
+/// A compiler may have put it there, and the component's bytes cannot change.
+fn warn_of_home_folder(run: &RunFolder) {
+    let Some(home) = std::env::home_dir().filter(|home| home.parent().is_some()) else { return };
+    let component = std::fs::read(run.component_path()).unwrap_or_default();
+    if String::from_utf8_lossy(&component).contains(&*home.join("").to_string_lossy()) {
+        terminal::warn(
+            "the component names files in your home folder; to keep them private, build it outside \
+             that folder or with the compiler's flag that trims paths, and run again",
+        );
+    }
 }
 
 /// The host keeps its keys out of a run, but an adapter's author may have pasted one in.

@@ -109,6 +109,8 @@ fn facts(Explanation { detail, metric, .. }: &Explanation, is_bitemporal: bool) 
         asked +=
             &format!("\nAn action depends on that day, not on the as-of date, {}.", moment(as_of));
     }
+    let judge_score = detail.judge_score.map(|score| format!("{score:.2}"));
+    let judge_reason = detail.reasons.get(&Basis::Judge).filter(|_| metric.basis != Basis::Judge);
     let costs = [
         (detail.fuel > 0).then(|| format!("{} fuel", thousands(detail.fuel))),
         (detail.memory_bytes > 0).then(|| wording::memory(detail.memory_bytes)),
@@ -122,7 +124,7 @@ fn facts(Explanation { detail, metric, .. }: &Explanation, is_bitemporal: bool) 
         ("Error", detail.error.clone().unwrap_or_default()),
         ("Why", detail.reasons.get(&metric.basis).unwrap_or(&detail.why).clone()),
         ("Decided by", detail.rule.clone().unwrap_or_default()),
-        ("Judged", detail.judge_score.map(|score| format!("{score:.2}")).unwrap_or_default()),
+        ("Judged", Vec::from_iter(judge_score.into_iter().chain(judge_reason.cloned())).join(", ")),
         ("Evidence", if is_bitemporal { detail.evidence.join(", ") } else { String::new() }),
         ("Cited", detail.cited.join(", ")),
         ("Cost", costs.into_iter().flatten().collect::<Vec<_>>().join(", ")),

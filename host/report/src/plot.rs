@@ -51,14 +51,23 @@ impl Plot {
             [0.04, 0.08, 0.2, 0.4, 0.6].into_iter().find(|&it| it >= highest).unwrap_or(1.0);
         let down = |fraction: f64| 100.0 * (1.0 - fraction / ceiling);
 
+        let place = |cost: f64| across(if cost > 0.0 { cost.log10() } else { least.into() });
         let mut points = Vec::<Point>::new();
         for &Measured { name, cost, value, interval } in measured {
-            let x = across(if cost > 0.0 { cost.log10() } else { least.into() });
+            let x = place(cost);
+            // The template writes a label towards the middle.
+            let side = if x > 50.0 { -1.0 } else { 1.0 };
             let is_free = |&y: &f64| {
                 let collides = |it: &Point| {
                     (it.x - x).abs() < LABEL_WIDTH && (it.label_y - y).abs() < LABEL_HEIGHT - 0.01
                 };
-                (0.0..=100.0).contains(&y) && !points.iter().any(collides)
+                let is_covered = |it: &Measured| {
+                    (0.01..LABEL_WIDTH).contains(&(side * (place(it.cost) - x)))
+                        && (down(it.value) - y).abs() < LABEL_HEIGHT - 0.01
+                };
+                (0.0..=100.0).contains(&y)
+                    && !points.iter().any(collides)
+                    && !measured.iter().any(is_covered)
             };
             let places = [0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5, 2.0, -2.0, 3.0, -3.0];
             let label_y =

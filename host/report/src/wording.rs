@@ -57,7 +57,7 @@ pub fn amount(number: f64) -> String {
         return compact(number);
     }
     let decimals = (2.0 - number.log10().floor()) as usize;
-    format!("{number:.decimals$}")
+    format!("{number:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 pub fn memory(bytes: u64) -> String {
@@ -146,7 +146,7 @@ mod tests {
     fn large_numbers_keep_three_digits() {
         let shown = [0.0, 999.0, 999_900.0, 12_340.0, 4.567e11].map(compact);
         assert_eq!(shown, ["0", "999", "1.00M", "12.3k", "457G"]);
-        assert_eq!([0.0, 0.001_234, 1.5, 1_500.0].map(amount), ["0", "0.00123", "1.50", "1.50k"]);
+        assert_eq!([0.0, 0.001_234, 1.5, 1_500.0].map(amount), ["0", "0.00123", "1.5", "1.50k"]);
         assert_eq!(thousands(1_002_030), "1,002,030");
     }
 }

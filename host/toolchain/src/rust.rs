@@ -33,6 +33,11 @@ fn build(folders: &Folders) -> Result<Built> {
     let target = choose_target(folders.project)?;
     cargo.current_dir(folders.project).args(["build", "--release", "--lib", "--target", target]);
     cargo.args(["--message-format", "json-render-diagnostics"]);
+    // Panic messages hold source paths, and a component gets published.
+    if let Some(home) = std::env::home_dir().filter(|home| home.parent().is_some()) {
+        let flag = Value::from(format!("--remap-path-prefix={}=~", home.display()));
+        cargo.args(["--config", &format!("build.rustflags=[{flag}]")]);
+    }
 
     let artifacts: Vec<Artifact> =
         cargo.read()?.lines().filter_map(Artifact::from_message).collect();

@@ -115,7 +115,7 @@ fn what_was_paid_now_stands_beside_what_the_replies_once_cost() {
     assert_eq!(ingest, first["model_usage"]["ingest"]["prompt_tokens"]);
     assert!(query < 200.0 && (ingest / 3.0 + query - both).abs() < 1e-6, "{compared}");
     let table = scratch.host(["compare", "first", "second"]).stdout;
-    assert!(table.contains("tokens to") && table.contains(&format!(" {query:.0} ")), "{table}");
+    assert!(table.contains("ingest") && table.contains(&format!(" {query:.0} ")), "{table}");
 }
 
 #[test]

@@ -65,7 +65,8 @@ fn different_selections_are_compared_on_what_they_share() {
     assert_eq!(comparison["runs"][0]["metrics"], small["metrics"]);
     assert_eq!(comparison["runs"][1]["against_first"]["fixed"], json!([]));
     let table = scratch.host(["compare", "large", "small"]).succeeds().stdout;
-    for phrase in ["The selections differ", "The seeds differ: large has 3", "No clear difference"]
+    for phrase in
+        ["The selections differ", "The seeds differ: lww (seed 3) has 3", "No clear difference"]
     {
         assert!(table.contains(phrase), "{table}");
     }
@@ -103,7 +104,9 @@ fn takes_judgements_by_the_same_judge_and_points_out_other_readers() {
         [judged("plain", "fair"), judged("read", "fair"), judged("read", "harsh")];
     assert!(scratch.path(&plain).join("report.html").exists());
     let table = scratch.host(["compare", &plain, &read]).succeeds().stdout;
-    for phrase in ["The readers differ: plain has none; read has smol", "† One scenario only"] {
+    for phrase in
+        ["The readers differ: bm25 has none; bm25 (reader smol) has smol", "† One scenario only"]
+    {
         assert!(table.contains(phrase), "{table}");
     }
     scratch.host(["compare", &plain, &other]).exits(2).ends_with_error(&[

@@ -48,7 +48,8 @@ fn an_honest_run_verifies_anywhere_and_is_left_as_it_was() {
 
     fs::rename(scratch.path("data.jsonl"), scratch.path("moved.jsonl")).unwrap();
     fs::rename(scratch.path("out/adapter.wasm"), scratch.path("moved.wasm")).unwrap();
-    scratch.host(["verify", "out"]).is_bad_input(&["adapter.wasm is missing", "--adapter"]);
+    let outcome = scratch.host(["verify", "out", "--data", "moved.jsonl"]);
+    outcome.is_bad_input(&["adapter.wasm is missing", "--adapter"]);
     scratch
         .host(["verify", "out", "--adapter", "moved.wasm"])
         .is_bad_input(&["cannot find", "--data"]);

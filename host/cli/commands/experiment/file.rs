@@ -148,7 +148,9 @@ impl Section {
         let mut section = Self::default();
         for (key, value) in table {
             match (key.as_str(), value) {
-                ("name", Value::String(name)) => section.name = Some(name),
+                ("name", Value::String(name)) if !name.trim().is_empty() => {
+                    section.name = Some(name)
+                }
                 ("options", Value::Table(options)) => {
                     for (key, value) in options {
                         match value {
@@ -167,7 +169,7 @@ impl Section {
                         section.grid.push((flag_named(&key)?, values));
                     }
                 }
-                ("name", _) => bail!("`name` must be a string"),
+                ("name", _) => bail!("`name` must be a string that is not empty"),
                 ("options" | "grid", _) => {
                     bail!("`{key}` must be a table, such as {{ top-k = [5, 10] }}")
                 }

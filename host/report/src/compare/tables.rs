@@ -149,8 +149,8 @@ impl Comparison {
         let columns = self.benchmark.layout().columns.iter().map(Metric::from);
         let mut metrics: Vec<_> =
             columns.chain(self.benchmark.further_metrics(&Cutoffs::default())).collect();
-        metrics
-            .extend(self.benchmark.metric(&self.metric).filter(|chosen| !metrics.contains(chosen)));
+        let is_listed = metrics.iter().any(|metric| metric.key == self.metric);
+        metrics.extend(self.benchmark.metric(&self.metric).filter(|_| !is_listed));
         let overall = metrics.iter().filter_map(|Metric { key, heading, .. }| {
             let values = [first, run].map(|run| &run.summary.metrics);
             Some((heading.clone(), key.as_str(), values, change.differences.get(key)?))

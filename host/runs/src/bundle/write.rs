@@ -25,7 +25,6 @@ const NO_LICENCE: &str = "none stated";
 pub struct Contents<'a> {
     /// None for built-in data, or to leave the data out.
     pub data: Option<&'a Dataset>,
-    pub has_component: bool,
     /// The terms of what is the author's own: the component, and any data of theirs.
     pub licence: Option<&'a str>,
     /// Texts that must not be in it, each after the words with which to name it.
@@ -48,11 +47,9 @@ pub fn write(run: &RunFolder, contents: &Contents, path: &Path) -> Result<Manife
         );
     }
     let mut files = RUN_FILES.to_vec();
-    files.retain(|&name| {
-        run.path.join(name).exists() && (name != COMPONENT || contents.has_component)
-    });
+    files.retain(|&name| run.path.join(name).exists());
     ensure!(
-        files.contains(&COMPONENT) || !contents.has_component || inputs.adapter.hash.is_none(),
+        files.contains(&COMPONENT) || inputs.adapter.hash.is_none(),
         "{} is missing; restore it",
         run.component_path().display()
     );
@@ -125,9 +122,6 @@ fn manifest(record: &RunRecord, contents: &Contents, files: &[&str]) -> Manifest
         if dataset.questions.is_some() {
             how_to_verify += " --questions FILE";
         }
-    }
-    if !contents.has_component {
-        how_to_verify += " --adapter FILE";
     }
     Manifest { format: FORMAT, parts, how_to_verify }
 }
