@@ -61,7 +61,10 @@ function verdictBadge(detail, metric) {
   const verdict = verdictOf(detail, metric);
   const name = VERDICTS[metric.basis].get(verdict) ?? "";
   const isShare = verdict === "partial" && metric.basis !== "ranking";
-  return badge(TONES[verdict], isShare ? `${name} ${detail.measures[metric.key].toFixed(2)}` : name);
+  return badge(
+    TONES[verdict],
+    isShare ? `${name} ${detail.measures[metric.key].toFixed(2)}` : name,
+  );
 }
 
 /**

@@ -124,7 +124,8 @@ function followAddress() {
   const wanted = new URLSearchParams(query);
   for (const [name, control] of Object.entries(filters)) {
     control.value = wanted.get(name) ?? "";
-    if (control instanceof HTMLSelectElement && control.selectedIndex < 0) control.selectedIndex = 0;
+    if (control instanceof HTMLSelectElement && control.selectedIndex < 0)
+      control.selectedIndex = 0;
   }
   const left = rowsById.get(linkedQuery);
   linkedQuery = wanted.get("query") ?? "";

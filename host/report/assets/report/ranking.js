@@ -24,7 +24,8 @@ function turnRow(scenario, id, when, ...marks) {
  */
 function finding(rank, { last_rank: last, heading }) {
   if (rank === null) return badge("bad", "missed");
-  if (last !== null && rank > last) return badge("warn", `found at rank ${rank}, too low for ${heading}`);
+  if (last !== null && rank > last)
+    return badge("warn", `found at rank ${rank}, too low for ${heading}`);
   return badge("good", `found at rank ${rank}`);
 }
 
@@ -57,7 +58,17 @@ export function evidenceAndRanking(scenario, detail, metric) {
     return row;
   });
   return [
-    turns("evidence-list", "Evidence", "The turns that hold the answer, by the answer key.", evidence),
-    turns("ranking", "What the adapter cited", "Best first, and at least down to the last evidence that it found.", ranking),
+    turns(
+      "evidence-list",
+      "Evidence",
+      "The turns that hold the answer, by the answer key.",
+      evidence,
+    ),
+    turns(
+      "ranking",
+      "What the adapter cited",
+      "Best first, and at least down to the last evidence that it found.",
+      ranking,
+    ),
   ];
 }

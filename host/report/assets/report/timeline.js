@@ -134,7 +134,8 @@ function eventRow(event, detail, axis) {
     isEvidence && badge("good", "evidence"),
     isOnMatter && badge("accent", "on this matter"),
     isBlamed && badge("alarm", "leaked"),
-    rank > 0 && badge(isEvidence ? "accent" : "", detail.cited.length > 1 ? `cited ${rank}` : "cited"),
+    rank > 0 &&
+      badge(isEvidence ? "accent" : "", detail.cited.length > 1 ? `cited ${rank}` : "cited"),
     ...changeBadges(event, detail),
     event.is_ignored && badge("warn", "does not count, from this speaker"),
     isUnseen && badge("", "not yet known"),
