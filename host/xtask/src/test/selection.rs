@@ -6,8 +6,9 @@ pub const FILE: &str = "host/xtask/src/test/selection.rs";
 
 /// How the names of the tests begin that need a test adapter, a tool or another language. A module
 /// in which several tests do is listed whole.
-const SLOW: [&str; 21] = [
+const SLOW: [&str; 22] = [
     "baselines::rebuilt_",
+    "experiments::table::names_",
     "languages::",
     "leaderboard::",
     "models::adapters::",
