@@ -64,7 +64,9 @@ pub fn describe(manifest: &Manifest) -> String {
 
 /// A compiler may have put it there, and the component's bytes cannot change.
 fn warn_of_home_folder(run: &RunFolder) {
-    let Some(home) = std::env::home_dir().filter(|home| home.parent().is_some()) else { return };
+    // `/root` tells of nobody, and every Python component has it from componentize-py's own build.
+    let is_personal = |home: &PathBuf| home.components().count() > 2;
+    let Some(home) = std::env::home_dir().filter(is_personal) else { return };
     let component = std::fs::read(run.component_path()).unwrap_or_default();
     if String::from_utf8_lossy(&component).contains(&*home.join("").to_string_lossy()) {
         terminal::warn(
