@@ -109,6 +109,15 @@ pub fn read_all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     records(path)?.sharing_one_limit().map(|record| record?.parse()).collect()
 }
 
+/// The parser's own report quotes the line, where someone may have pasted a key.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        let line = text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
+        anyhow!("line {line}: {}", error.message().trim().replace('\n', "; "))
+    })
+}
+
 /// A plain text file, with `\n` for its line ends.
 pub fn read_text(path: &Path) -> Result<String> {
     read_text_within(path, MAX_TEXT_BYTES, "MAX_TEXT_BYTES")

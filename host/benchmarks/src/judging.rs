@@ -14,13 +14,18 @@ use crate::{Column, ColumnKind, Gold, Score};
 pub(crate) use check::Scale;
 pub use check::{Check, Verdict};
 pub(crate) use template::{Fields, Templates};
-pub(crate) use whole_answer::{SAME_FACTS, UNANSWERABLE, WholeAnswerPrompt};
+pub(crate) use whole_answer::{UNANSWERABLE, WholeAnswerPrompt};
 
 pub const JUDGED: Column = Column::new("judge_accuracy", "judged\naccuracy", ColumnKind::Judged)
     .meaning("How much of the answers a judge, which is a model, accepts.");
 /// The share of checks on which all judges of a panel gave the same marks.
 pub const AGREEMENT: Column = Column::quality("judge_agreement", "agreement among the judges")
     .meaning("The share of verdicts on which all the judges agree.");
+
+/// Where a judge does not give the score, its reason follows the scorer's, from this `; ` on.
+pub fn start_of_verdict(why: &str) -> Option<usize> {
+    ["; judged", "; not judged"].iter().filter_map(|it| why.find(it)).min()
+}
 
 /// Goes up with any change to how a suite lays out its messages.
 const LAYOUT: &str = "1";

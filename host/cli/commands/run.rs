@@ -46,11 +46,11 @@ impl Args {
         let job = self.job.prepare()?;
         let Job { adapter, dataset, settings, execution, is_echoed } = &job;
         ensure!(
-            self.repeat.is_none() || job.uses_models() || self.job.native.is_asked_for(),
+            self.repeat.is_none() || settings.uses_models() || self.job.native.is_asked_for(),
             "without a model every run gives the same result; drop --repeat, or vary --seed"
         );
         ensure!(
-            !self.estimate || job.uses_models(),
+            !self.estimate || settings.uses_models(),
             "without a model there is no cost to estimate; drop --estimate"
         );
         self.checks.check_possible(dataset.benchmark, settings)?;

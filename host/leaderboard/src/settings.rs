@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::input;
 use longarc_benchmarks::longarc::{Phrasings, Split};
 use longarc_sandbox::{BASELINES, MAX_COMPONENT_BYTES};
@@ -80,18 +80,13 @@ impl Settings {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let locate = |error: toml::de::Error| {
-            let start = error.span().map_or(0, |span| span.start);
-            let line = text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
-            anyhow!("line {line}: {}", error.message().trim().replace('\n', "; "))
-        };
-        let table: toml::Table = toml::from_str(text).map_err(locate)?;
+        let table: toml::Table = input::parse_toml(text)?;
         let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or_default();
         ensure!(
             format <= FORMAT.into(),
             "it has format {format}, and this version reads {FORMAT}; upgrade longarc-host"
         );
-        let settings: Self = toml::from_str(text).map_err(locate)?;
+        let settings: Self = input::parse_toml(text)?;
         settings.check()?;
         Ok(settings)
     }

@@ -198,9 +198,8 @@ impl Compared {
         let per_query = |total: u64| total as f64 / run.record.counts.queries as f64;
         let [ingest, query] =
             [spent.model_usage.ingest, spent.model_usage.query].map(|it| it.tokens());
-        let tokens = ingest.saturating_add(query);
+        let tokens = run.record.system_usage().map(|usage| usage.tokens());
         let is_component = kind == AdapterKind::Component;
-        let knows_tokens = run.record.system_usage().is_some();
         Self {
             name,
             path: run.path.to_string_lossy().into_owned().into(),
@@ -208,9 +207,9 @@ impl Compared {
             intervals: sample.intervals(&summary, layout.columns),
             summary,
             fuel_per_query: is_component.then(|| per_query(spent.fuel.total())),
-            tokens_per_query: knows_tokens.then(|| per_query(tokens)),
-            query_tokens_per_query: knows_tokens.then(|| per_query(query)),
-            ingest_tokens: knows_tokens.then_some(ingest),
+            tokens_per_query: tokens.map(per_query),
+            query_tokens_per_query: tokens.map(|_| per_query(query)),
+            ingest_tokens: tokens.and(Some(ingest)),
             latency_ms: run.record.latency_ms,
             trust: kind.trust_level(),
             peak_memory_bytes: is_component.then_some(spent.peak_memory_bytes),

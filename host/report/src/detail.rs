@@ -155,8 +155,7 @@ impl<'a> Detailer<'a> {
         let Prediction { answer, context, extras, .. } = &line.prediction;
         let (cited, evidence) = (excerpt::ranking(&line.prediction), score.gold.evidence());
         let explained = excerpt::explained(&cited, evidence);
-        let blamed = excerpt::named_in(&score.why).filter(|_| !score.violations.is_empty());
-        let blamed = Vec::from_iter(blamed.filter_map(|id| events.place_of(id)));
+        let blamed = Vec::from_iter(excerpt::blamed(score).filter_map(|id| events.place_of(id)));
         let (mut on_the_matter, mut related) = Default::default();
         if bounds.has_details {
             on_the_matter = events.on_the_matter(query, *visible_events);

@@ -45,7 +45,7 @@ pub(crate) fn command(run: &RunFolder, query_id: &str) -> Option<String> {
     command.adapter_settings(settings);
     command.models(settings);
     command.judges(settings, dataset);
-    if settings.models.grants_model() || settings.models.has_reader() || settings.judge.is_some() {
+    if settings.uses_models() {
         command.replies(run);
     }
     command.preparations.push(command.words.join(" "));

@@ -26,9 +26,10 @@ pub fn explained<'a, 'id>(ranking: &'a [&'id str], evidence: &[String]) -> &'a [
     &start[..start.len().min(LEAST_RANKS.max(last.map_or(0, |last| last + 1)))]
 }
 
-/// A scorer puts the id of an event that it blames in parentheses.
-pub fn named_in(why: &str) -> impl Iterator<Item = &str> {
-    why.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0))
+/// A scorer puts the id of an event that it blames for a violation in parentheses.
+pub fn blamed(score: &Score) -> impl Iterator<Item = &str> {
+    let named = score.why.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+    named.filter(|_| !score.violations.is_empty())
 }
 
 pub(crate) fn excerpt(
@@ -59,9 +60,8 @@ fn bearing_on_queries(
         for &id in explained(&ranking(&line.prediction), evidence) {
             decides.entry(id).or_insert(false);
         }
-        let blamed = named_in(&score.why).filter(|_| !score.violations.is_empty());
         let evidence = evidence.iter().take(EVIDENCE_PER_QUERY).map(String::as_str);
-        decides.extend(evidence.chain(blamed).map(|id| (id, true)));
+        decides.extend(evidence.chain(blamed(score)).map(|id| (id, true)));
     }
 
     let mut positions = BTreeSet::new();

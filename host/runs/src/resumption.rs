@@ -20,7 +20,7 @@ pub(crate) fn check(folder: &Path, journal: &mut Journal, inputs: &Inputs) -> Re
         is_outdated |=
             first.scores.iter().any(|it| inputs.dataset.benchmark.has_fewer_measures(it));
     }
-    if settings.models.grants_model() || settings.models.has_reader() || settings.judge.is_some() {
+    if settings.uses_models() {
         // A run makes its recording before it makes that file.
         is_lost = !path.exists() && folder.join(SCORES).exists();
         for finished in journal.scenarios() {

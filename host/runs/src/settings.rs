@@ -29,6 +29,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Whether the adapter, a reader or a judge may call one.
+    pub fn uses_models(&self) -> bool {
+        self.models.grants_model() || self.models.has_reader() || self.judge.is_some()
+    }
+
     pub(crate) fn setup(&self) -> Setup {
         Setup { options: self.options.clone(), seed: self.seed, limits: self.limits }
     }

@@ -67,8 +67,7 @@ pub struct MovedData {
     pub questions: Option<PathBuf>,
 }
 
-/// An `adapter` that could not be read counts
-/// as a difference, since it cannot be the one that ran.
+/// An `adapter` that could not be read counts as a difference, since it cannot be the one that ran.
 pub fn verify(
     stored: &RunFolder,
     adapter: Result<Adapter>,

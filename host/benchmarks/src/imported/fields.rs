@@ -146,6 +146,9 @@ impl Choice {
         let has_ranking =
             |key: &&str| entries().any(|it| it.rankings.iter().any(|it| it.0 == *key));
         let first = &matched[0].0;
+        let lacking = |key: &str| {
+            first.place.error("", format!("no record has `{key}`; the keys are {:?}", first.keys))
+        };
 
         let open = answer.filter(|_| !has_gold_answer).into_iter();
         let chosen = match (&names.answer, &open.chain(predictions.clone()).collect::<Vec<_>>()[..])
@@ -161,11 +164,7 @@ impl Choice {
                 )
             }
             (Some(key), _) if entries().all(|entry| entry.text(key).is_none()) => {
-                bail!(
-                    first
-                        .place
-                        .error("", format!("no record has `{key}`; the keys are {:?}", first.keys))
-                )
+                bail!(lacking(key))
             }
             (Some(key), _) => Some(key.as_str()),
             (None, []) => None,
@@ -193,11 +192,7 @@ impl Choice {
         let usual = beside.as_deref().into_iter().chain(RANKING_KEYS.iter().copied());
         let citations = names.citations.as_deref().into_iter().chain(usual).find(has_ranking);
         if let Some(key) = names.citations.as_ref().filter(|_| citations.is_none()) {
-            bail!(
-                first
-                    .place
-                    .error("", format!("no record has `{key}`; the keys are {:?}", first.keys))
-            );
+            bail!(lacking(key));
         }
         let tells_anything =
             |it: &Entry| it.error.is_some() || it.own.is_some() && !has_gold_answer;

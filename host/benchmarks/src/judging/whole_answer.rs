@@ -21,7 +21,7 @@ explain why. Say yes if the response recognises that, for example by saying that
 is missing or incomplete, or that only something else was mentioned. Say no if it gives an answer.";
 
 /// The rule for a question that has a short answer.
-pub(crate) const SAME_FACTS: &str = "Say yes if the response states the facts of the reference, in any wording \
+const SAME_FACTS: &str = "Say yes if the response states the facts of the reference, in any wording \
 or date format, and contradicts none of them. Say no if a fact is missing, or if the response is \
 only about the same topic.";
 
@@ -33,6 +33,21 @@ pub(crate) struct WholeAnswerPrompt {
 }
 
 impl WholeAnswerPrompt {
+    /// For [`Self::plan_short_answer`].
+    pub fn for_short_answers(prompt: Option<&str>) -> Result<Self> {
+        Self::new(prompt, &[SAME_FACTS, UNANSWERABLE], &[])
+    }
+
+    pub fn plan_short_answer(
+        &self,
+        question: &str,
+        reference: &Reference,
+        response: Option<&str>,
+    ) -> Result<Plan> {
+        let rule = if reference.is_unanswerable { UNANSWERABLE } else { SAME_FACTS };
+        self.plan(question, reference, (None, rule), response)
+    }
+
     /// `rules` are all that our prompt may end with. `kinds` are those of the suite's questions that
     /// a user's `text` may have a part for.
     pub fn new(text: Option<&str>, rules: &'static [&'static str], kinds: &[&str]) -> Result<Self> {

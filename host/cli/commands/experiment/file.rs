@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{CommandFactory, Parser};
-use longarc_benchmarks::{Benchmark, Cutoffs};
+use longarc_benchmarks::{Benchmark, Cutoffs, input};
 use toml::{Table, Value};
 
 use crate::commands::run::JobFlags;
@@ -43,12 +43,7 @@ pub struct ExperimentFile {
 
 impl ExperimentFile {
     pub fn parse(text: &str) -> Result<Self> {
-        // The parser's own report quotes the line, where someone may have pasted a key.
-        let mut top: Table = toml::from_str(text).map_err(|error: toml::de::Error| {
-            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
-            anyhow!("line {line}: {}", error.message().trim().replace('\n', "; "))
-        })?;
+        let mut top: Table = input::parse_toml(text)?;
         let mut number = |key| match top.remove(key) {
             None => Ok(1),
             Some(Value::Integer(number @ 1..)) => Ok(number),

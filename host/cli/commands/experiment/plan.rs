@@ -50,7 +50,7 @@ pub fn plan(file: &ExperimentFile) -> Result<Vec<Pairing>> {
                 dataset_names.push(dataset.name.clone().or(usual).unwrap_or(data.name.clone()));
             }
             // Without a model, a sealed run gives the same every time.
-            let varies = job.uses_models() || inputs.adapter.kind == AdapterKind::Process;
+            let varies = job.settings.uses_models() || inputs.adapter.kind == AdapterKind::Process;
             let dataset = &dataset_names[number - 1];
             let cell = |repeat| {
                 inputs.settings.models.repeat = repeat;
@@ -66,7 +66,12 @@ pub fn plan(file: &ExperimentFile) -> Result<Vec<Pairing>> {
             };
             let cells = (0..if varies { file.repeats } else { 1 }).map(cell).collect();
             let budget = std::mem::take(&mut job.execution.endpoints.run_budget);
-            pairings.push(Pairing { flags, uses_models: job.uses_models(), budget, cells });
+            pairings.push(Pairing {
+                flags,
+                uses_models: job.settings.uses_models(),
+                budget,
+                cells,
+            });
         }
     }
     let mut by_folder = HashMap::new();

@@ -93,11 +93,6 @@ impl JobFlags {
 }
 
 impl Job {
-    pub fn uses_models(&self) -> bool {
-        let Settings { models, judge, .. } = &self.settings;
-        models.grants_model() || models.has_reader() || judge.is_some()
-    }
-
     pub fn run<'a>(&'a self, observer: &'a dyn Observer) -> Run<'a> {
         let Self { adapter, dataset, settings, execution, .. } = self;
         Run { adapter, dataset, settings, execution, observer }

@@ -46,13 +46,7 @@ impl Line {
 impl Comparison {
     pub fn to_csv(&self) -> Result<String> {
         let note = |note: &String| Line { kind: "note", text: inert(note), ..Line::default() };
-        let mut writer = ::csv::Writer::from_writer(Vec::new());
-        for line in
-            self.runs.iter().flat_map(|run| self.lines(run)).chain(self.notes.iter().map(note))
-        {
-            writer.serialize(line)?;
-        }
-        Ok(String::from_utf8(writer.into_inner()?)?.trim_end_matches('\n').to_owned())
+        to_csv(self.runs.iter().flat_map(|run| self.lines(run)).chain(self.notes.iter().map(note)))
     }
 
     fn lines(&self, run: &Compared) -> Vec<Line> {
@@ -100,6 +94,12 @@ impl Comparison {
         lines.iter_mut().for_each(|line| line.run = inert(&run.name));
         lines
     }
+}
+
+pub(crate) fn to_csv(lines: impl IntoIterator<Item: Serialize>) -> Result<String> {
+    let mut writer = ::csv::Writer::from_writer(Vec::new());
+    lines.into_iter().try_for_each(|line| writer.serialize(line))?;
+    Ok(String::from_utf8(writer.into_inner()?)?.trim_end_matches('\n').to_owned())
 }
 
 /// Puts an apostrophe before whatever a spreadsheet could take for a formula: at the start, and

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use longarc_benchmarks::judging::start_of_verdict;
 use longarc_benchmarks::{Benchmark, ColumnKind, Cutoffs, Metric, Score, Summary};
 use longarc_runs::excerpt;
 use longarc_timeline::Prediction;
@@ -71,9 +72,7 @@ pub(crate) fn by_basis(
     bounds: Bounds,
 ) -> BTreeMap<Basis, String> {
     let mut reasons = BTreeMap::new();
-    // Where a judge does not give the score, its reason follows the scorer's.
-    if let Some(end) = ["; judged", "; not judged"].iter().filter_map(|it| score.why.find(it)).min()
-    {
+    if let Some(end) = start_of_verdict(&score.why) {
         reasons.insert(Basis::Answer, bounds.start(&score.why[..end]));
         reasons.insert(Basis::Judge, bounds.start(&score.why[end + 2..]));
     }

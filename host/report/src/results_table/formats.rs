@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{CellResult, ResultsTable, TableColumn};
-use crate::compare::csv::inert;
+use crate::compare::csv::{inert, to_csv};
 use crate::compare::markdown::{self, escaped};
 use crate::page::{Page, SHARED_SCRIPTS};
 use crate::plot::{Measured, Plot};
@@ -142,10 +142,10 @@ impl ResultsTable {
 
     /// A row for each result, and then for each warning.
     pub fn to_csv(&self) -> Result<String> {
-        let mut writer = ::csv::Writer::from_writer(Vec::new());
+        let mut lines = Vec::new();
         for (at, system) in self.systems.iter().enumerate() {
             for (column, result) in self.results_of(at) {
-                writer.serialize(Line {
+                lines.push(Line {
                     system: inert(system),
                     dataset: inert(&column.dataset),
                     metric: inert(&column.metric),
@@ -161,13 +161,11 @@ impl ResultsTable {
                     predict_p50_ms: result.predict_p50_ms,
                     trust: result.trust,
                     warning: String::new(),
-                })?;
+                });
             }
         }
-        for warning in &self.warnings {
-            writer.serialize(Line { warning: inert(warning), ..Line::default() })?;
-        }
-        Ok(String::from_utf8(writer.into_inner()?)?.trim_end_matches('\n').to_owned())
+        let warning = |text: &String| Line { warning: inert(text), ..Line::default() };
+        to_csv(lines.into_iter().chain(self.warnings.iter().map(warning)))
     }
 
     pub fn to_html(&self) -> Result<String> {

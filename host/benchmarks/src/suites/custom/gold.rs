@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::judging::{Grade, JudgeRules, Plan, SAME_FACTS, UNANSWERABLE, WholeAnswerPrompt};
+use crate::judging::{Grade, JudgeRules, Plan, WholeAnswerPrompt};
 use crate::{AnswerKey, Expected, Gold, Reference, Score};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub(super) struct CustomJudge(WholeAnswerPrompt);
 
 impl CustomJudge {
     pub fn new(prompt: Option<&str>) -> Result<Self> {
-        WholeAnswerPrompt::new(prompt, &[SAME_FACTS, UNANSWERABLE], &[]).map(Self)
+        WholeAnswerPrompt::for_short_answers(prompt).map(Self)
     }
 }
 
@@ -51,8 +51,7 @@ impl JudgeRules for CustomJudge {
 
     fn plan(&self, question: &str, gold: &Gold, response: Option<&str>) -> Result<Plan> {
         let reference = <&CustomGold>::try_from(gold)?.reference();
-        let rule = if reference.is_unanswerable { UNANSWERABLE } else { SAME_FACTS };
-        self.0.plan(question, &reference, (None, rule), response)
+        self.0.plan_short_answer(question, &reference, response)
     }
 
     fn record(&self, score: &mut Score, grade: Grade) -> Result<()> {

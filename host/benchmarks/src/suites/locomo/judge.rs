@@ -1,14 +1,14 @@
 use anyhow::Result;
 
 use super::LoCoMoGold;
-use crate::judging::{Grade, JudgeRules, Plan, SAME_FACTS, UNANSWERABLE, WholeAnswerPrompt};
+use crate::judging::{Grade, JudgeRules, Plan, WholeAnswerPrompt, start_of_verdict};
 use crate::{Gold, Score};
 
 pub(super) struct LoCoMoJudge(WholeAnswerPrompt);
 
 impl LoCoMoJudge {
     pub fn new(prompt: Option<&str>) -> Result<Self> {
-        WholeAnswerPrompt::new(prompt, &[SAME_FACTS, UNANSWERABLE], &[]).map(Self)
+        WholeAnswerPrompt::for_short_answers(prompt).map(Self)
     }
 }
 
@@ -19,8 +19,7 @@ impl JudgeRules for LoCoMoJudge {
 
     fn plan(&self, question: &str, gold: &Gold, response: Option<&str>) -> Result<Plan> {
         let reference = <&LoCoMoGold>::try_from(gold)?.reference();
-        let rule = if reference.is_unanswerable { UNANSWERABLE } else { SAME_FACTS };
-        self.0.plan(question, &reference, (None, rule), response)
+        self.0.plan_short_answer(question, &reference, response)
     }
 
     /// F1 stays the `score`, because that is LoCoMo's official one.
@@ -42,6 +41,6 @@ impl JudgeRules for LoCoMoJudge {
 
 /// Replaces what an earlier judge said, and keeps what F1 says.
 fn explain(score: &mut Score, why: &str) {
-    let end = ["; judged", "; not judged"].iter().filter_map(|it| score.why.find(it)).min();
+    let end = start_of_verdict(&score.why);
     score.why = format!("{}; {why}", &score.why[..end.unwrap_or(score.why.len())]);
 }

@@ -102,11 +102,7 @@ impl Phrasings {
 
     /// Reads the text of a phrasings file.
     pub fn parse(source: &str) -> Result<Self> {
-        let mut file: PhrasingsFile = toml::from_str(source).map_err(|error| {
-            let before = &source.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            let line = before.split(|&byte| byte == b'\n').count();
-            anyhow!("line {line}: {}", error.message().trim().replace('\n', "; "))
-        })?;
+        let mut file: PhrasingsFile = input::parse_toml(source)?;
         check_version(file.format).map_err(|problem| anyhow!(problem))?;
         file.check_sentences()?;
         file.check_attributes()?;
