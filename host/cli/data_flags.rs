@@ -3,11 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::builder::TypedValueParser;
 use longarc_benchmarks::custom::{DateOrder, QuestionFile};
-use longarc_benchmarks::longarc::{self, Split};
-use longarc_benchmarks::{Cutoffs, Dataset, Errata};
+use longarc_benchmarks::longarc::Split;
+use longarc_benchmarks::longarc2::{self, Tier};
+use longarc_benchmarks::{BuiltinSuite, Cutoffs, Dataset, Errata};
 use longarc_runs::{QuerySample, Selection, Settings, Shard};
 
 use crate::run_flags::one_of;
@@ -18,6 +19,29 @@ const MAX_CUTOFFS: usize = 20;
 
 pub fn split() -> impl TypedValueParser<Value = Split> {
     one_of([Split::Dev, Split::Validation, Split::Test, Split::All].map(|it| (it.name(), it)))
+}
+
+/// Which of the built-in suites is meant.
+#[derive(clap::Args)]
+pub struct SuiteFlags {
+    /// A built-in suite [default: longarc]
+    #[arg(long, value_name = "NAME", value_parser = one_of(
+        [("longarc", BuiltinSuite::LongArc), (longarc2::NAME, BuiltinSuite::LongArc2(Tier::S))]
+    ))]
+    suite: Option<BuiltinSuite>,
+    /// How long LongArc 2's histories are: 8k, 128k or 1M tokens [default: s]
+    #[arg(long, value_parser = one_of(Tier::ALL.map(|tier| (tier.name(), tier))))]
+    tier: Option<Tier>,
+}
+
+impl SuiteFlags {
+    pub fn chosen(&self) -> Result<BuiltinSuite> {
+        match (self.suite.unwrap_or_default(), self.tier) {
+            (suite, None) => Ok(suite),
+            (BuiltinSuite::LongArc2(_), Some(tier)) => Ok(BuiltinSuite::LongArc2(tier)),
+            _ => bail!("only LongArc 2 has tiers; add --suite longarc-2, or drop --tier"),
+        }
+    }
 }
 
 /// What makes a dataset of the user's own chats.
@@ -38,14 +62,23 @@ impl QuestionFlags {
         Dataset::open_with(data, &QuestionFile { path: self.questions.clone(), dates: self.dates })
     }
 
-    pub fn open_or_builtin(&self, data: Option<&Path>, split: Split) -> Result<Dataset> {
+    pub fn open_or_builtin(
+        &self,
+        data: Option<&Path>,
+        suite: &SuiteFlags,
+        split: Split,
+    ) -> Result<Dataset> {
         let Some(data) = data else {
             ensure!(
                 self.questions.is_none() && self.dates.is_none(),
                 "--questions and --dates are for your own chats; give those with --data"
             );
-            return Ok(longarc::builtin(split));
+            return Ok(suite.chosen()?.published(split));
         };
+        ensure!(
+            suite.suite.is_none() && suite.tier.is_none(),
+            "--suite and --tier choose built-in data, and --data says for itself what it is; drop one"
+        );
         self.open(data)
     }
 }

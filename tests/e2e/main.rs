@@ -6,6 +6,7 @@ mod experiments;
 mod languages;
 mod leaderboard;
 mod longarc;
+mod longarc_2;
 mod models;
 mod native;
 mod own_data;

@@ -77,6 +77,11 @@ fn official_files() {
     pins.check("official-files");
 }
 
+/// A baseline that has been built again since. Digests cover a component's bytes.
+fn of_0_1_0(name: &str) -> String {
+    repository().join(format!("tests/e2e/pins/{name}.wasm")).display().to_string()
+}
+
 fn judged_sample(name: &str) -> Pins {
     let (mut pins, data) = (Pins::new(), sample(name));
     for adapter in BASELINES_WITHOUT_MODELS {
@@ -88,7 +93,10 @@ fn judged_sample(name: &str) -> Pins {
     pins.scratch.write("prompt.txt", TEMPLATE);
     let own_prompt = ["--data", &data, &judges[0], "--judge-prompt", "prompt.txt"];
     let model = pins.model("chat");
-    pins.run("own-prompt", &[&["full-context", "--model", &model], &own_prompt[..]].concat());
+    pins.run(
+        "own-prompt",
+        &[&[&of_0_1_0("full-context"), "--model", &model], &own_prompt[..]].concat(),
+    );
     pins
 }
 
@@ -147,8 +155,15 @@ impl Pins {
 
     fn run_with_models(&mut self, more: &[&str]) {
         let [chat, embedder, reader] = ["chat", "embedder", "reader"].map(|it| self.model(it));
-        self.run("full-context", &[&["full-context", "--model", &chat], more].concat());
-        self.run("rag", &[&["rag", "--model", &chat, "--embedder", &embedder], more].concat());
+        let models = ["--model", &chat, "--embedder", &embedder];
+        for (name, models) in [("full-context", &models[..2]), ("rag", &models)] {
+            self.run(name, &[&[&*of_0_1_0(name)], models, more].concat());
+            let now = self.scratch.run(&format!("{name}-now"), &[&[name], models, more].concat());
+            let then = self.scratch.read_json(&format!("{name}/run.json"));
+            for key in ["recording_digest", "metrics"] {
+                assert_eq!(now[key], then[key], "{name}: {key}");
+            }
+        }
         self.run("reader", &[&["bm25", "--reader", &reader], more].concat());
     }
 

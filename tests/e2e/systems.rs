@@ -62,6 +62,19 @@ fn mem0_passes_the_audit() {
 
 #[test]
 #[ignore = "run `cargo xtask systems`"]
+fn sealed_mem0_completes_tier_s_of_longarc_2() {
+    let (scratch, endpoint) = (Scratch::new(), Scripted::start(mem0::reply));
+    let model = endpoint.model("scripted");
+    let args = [&COMPONENT, "--suite", "longarc-2", "--model", &model, "--embedder", &model];
+    let run = scratch.run("out", &args);
+    println!("{} s, {}, {}", run["host"]["seconds"], run["counts"], run["metrics"]);
+    assert_eq!([&run["counts"]["queries"], &run["counts"]["failed"]], [1200, 0]);
+    // Twenty turns at random would hold about a tenth of it.
+    assert!(run["metrics"]["evidence_recall_within_4000_tokens"].as_f64().unwrap() > 0.15);
+}
+
+#[test]
+#[ignore = "run `cargo xtask systems`"]
 fn mem0s_estimate_holds_the_true_cost() {
     estimate::holds_the_true_cost(&[&COMPONENT]);
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use crate::custom::QuestionFile;
 use crate::input::folder::{data_files, name_of};
 use crate::input::{self, Record};
+use crate::longarc2::Tier;
 use crate::{Benchmark, Scenario, Source, custom, detect};
 
 const MAX_SCENARIO_NOTES: usize = 5;
@@ -25,6 +26,8 @@ pub struct Dataset {
     pub notes: Vec<String>,
     /// The official judge's prompt, where it comes with the data.
     pub judge_prompt: Option<String>,
+    /// Only for data that tells the same stories at several lengths.
+    pub tier: Option<Tier>,
     read: Arc<dyn Fn() -> Result<Scenarios> + Send + Sync>,
 }
 
@@ -41,8 +44,13 @@ impl Dataset {
             questions: None,
             notes: Vec::new(),
             judge_prompt: None,
+            tier: None,
             read: Arc::new(read),
         }
+    }
+
+    pub(crate) fn of_tier(self, tier: Tier) -> Self {
+        Self { tier: Some(tier), ..self }
     }
 
     /// A scenario for each record of a file, or of each data file in a folder.

@@ -1,10 +1,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use longarc_timeline::{Event, Passage, Prediction, Query, Statement};
+use longarc_models::Recalled;
+use longarc_timeline::{Event, Prediction, Query, Statement};
 use serde::{Deserialize, Serialize};
 
-use crate::{Benchmark, Question, Scenario, SourceQuery};
+use crate::{Benchmark, Question, Scenario, SourceQuery, reading};
 
 /// Marks a cited id that the adapter was never given, so that a guess at the dataset's own ids
 /// earns nothing. No dataset may have an id that starts with it.
@@ -167,13 +168,10 @@ impl<'a> Delivery<'a> {
         query
     }
 
-    /// The events that a prediction cites and `query` sees, as text for the reader.
-    pub fn cited_passages(&self, prediction: &Prediction, query: &Query) -> Vec<Passage> {
-        let as_passage = |id: &String| {
-            let text = self.scenario.events[self.position(id, query)?].for_reader();
-            Some(Passage { text, event_ids: vec![id.clone()] })
-        };
-        prediction.cited_event_ids.iter().filter_map(as_passage).collect()
+    /// For the reader, from a prediction that has the ids which were delivered.
+    pub fn recalled(&self, prediction: &Prediction, query: &Query) -> Recalled {
+        let event = |id: &str| Some(&self.scenario.events[self.position(id, query)?]);
+        reading::recalled(self.scenario, self.benchmark, prediction, event)
     }
 
     /// Where an id of the adapter's points, among the events that `query` sees.

@@ -9,6 +9,7 @@
 //! those up.
 
 mod answer_key;
+mod builtin;
 mod conversation;
 mod dataset;
 mod delivery;
@@ -23,6 +24,7 @@ mod layout;
 mod metric;
 mod porter;
 mod query_index;
+mod reading;
 mod retrieval;
 mod scenario;
 mod score;
@@ -34,6 +36,7 @@ mod testing;
 mod text_scoring;
 
 pub use answer_key::{AnswerKey, Expected, Reference};
+pub use builtin::BuiltinSuite;
 pub use dataset::{Dataset, Scenarios};
 pub use delivery::{Cutoff, DeliveredQuery, Delivery, Track, UNDELIVERED};
 pub use errata::Errata;

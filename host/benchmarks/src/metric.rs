@@ -90,7 +90,11 @@ impl Benchmark {
         let measured = self.layout().columns.iter().filter(|column| all_have(column.key));
         let priority = |column: &&Column| match column.key == self.layout().headline {
             true if column.kind == ColumnKind::Judged => 0,
-            _ if only_retrieve && column.key == retrieval::RECALL.key => 1,
+            _ if only_retrieve
+                && [retrieval::RECALL.key, retrieval::COMPLETE.key].contains(&column.key) =>
+            {
+                1
+            }
             true => 2,
             false => 3,
         };

@@ -32,6 +32,12 @@ pub(crate) const WHOLE_BY_TURN: Column =
 pub(crate) const WHOLE_BY_SESSION: Column =
     Column::fault("session_whole_history_at_5", "5 sessions are the whole history");
 
+pub(crate) const COMPLETE: Column = Column {
+    whole_run_heading: "complete evidence recall",
+    ..Column::quality("complete_evidence_recall", "complete\nevidence").meaning("The share of queries that have all of their evidence in the first 4,096 tokens of the turns cited.")
+};
+const COMPLETE_WITHIN_TOKENS: usize = 4096;
+
 /// A measure's name, the start of its meaning, and its value for some hits at K.
 type Measure = (&'static str, &'static str, fn(&Hits, usize) -> f64);
 
@@ -92,7 +98,7 @@ pub(crate) fn counts_turns(key: &str) -> bool {
 }
 
 pub(crate) fn is_of_ranking(key: &str) -> bool {
-    key.contains("_at_") || key.contains("_within_")
+    key.contains("_at_") || key.contains("_within_") || key == COMPLETE.key
 }
 
 /// The metrics that [`Ranking::measure`] records.
@@ -203,6 +209,13 @@ impl Ranking<'_> {
             score.measure(key_within(budget), by_turn.recall(self.turns_within(budget)));
         }
         score.measure(OWN_ANSWERS, self.has_own_answer());
+    }
+
+    pub fn measure_completeness(&self, score: &mut Score, evidence: &[String]) {
+        let within = &self.turns[..self.turns_within(COMPLETE_WITHIN_TOKENS)];
+        if !evidence.is_empty() {
+            score.measure(COMPLETE.key, evidence.iter().all(|id| within.contains(&id.as_str())));
+        }
     }
 
     /// A turn costs its text in the dataset. A passage's own text would let a short one claim any

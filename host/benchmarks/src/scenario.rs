@@ -1,9 +1,10 @@
 use std::collections::HashMap;
 
-use longarc_timeline::{Audience, Extras, Instant, Passage, Policy, Request, Role, Statement};
+use longarc_models::Recalled;
+use longarc_timeline::{Audience, Extras, Instant, Policy, Prediction, Request, Role, Statement};
 use serde::{Deserialize, Serialize};
 
-use crate::Gold;
+use crate::{Benchmark, Gold, reading};
 
 /// One history and the questions asked about it. Memory starts empty for each.
 ///
@@ -25,14 +26,16 @@ impl Scenario {
         &self.events[..self.events.partition_point(|event| event.known_at <= cutoff)]
     }
 
-    /// The events that have these ids of the dataset's and exist at `cutoff`, for the reader.
-    pub fn passages(&self, ids: &[String], cutoff: Instant) -> Vec<Passage> {
+    /// For the reader, from a prediction that has the dataset's own ids.
+    pub fn recalled(
+        &self,
+        benchmark: Benchmark,
+        prediction: &Prediction,
+        cutoff: Instant,
+    ) -> Recalled {
         let events = self.events_known_at(cutoff).iter();
-        let by_id: HashMap<_, _> = events.map(|event| (&event.event_id, event)).collect();
-        let as_passage = |id: &String| {
-            Some(Passage { text: by_id.get(id)?.for_reader(), event_ids: vec![id.clone()] })
-        };
-        ids.iter().filter_map(as_passage).collect()
+        let by_id: HashMap<_, _> = events.map(|event| (event.event_id.as_str(), event)).collect();
+        reading::recalled(self, benchmark, prediction, |id| by_id.get(id).copied())
     }
 }
 

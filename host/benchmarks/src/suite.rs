@@ -41,6 +41,8 @@ pub struct SuiteInfo {
     pub has_tracks: bool,
     /// Its facts hold for a time of their own, so that reports draw two time axes.
     pub is_bitemporal: bool,
+    /// The first turn of a history is the owner's policy, which a reader always gets.
+    pub opens_with_policy: bool,
     /// Its gold is a whole prediction, which `oracle` can give.
     pub has_oracle: bool,
     /// A judge can grade its answers. Otherwise exact rules make each one right or wrong.

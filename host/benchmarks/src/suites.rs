@@ -4,6 +4,7 @@ pub mod beam;
 pub mod custom;
 pub mod locomo;
 pub mod longarc;
+pub mod longarc2;
 pub mod longmemeval;
 pub mod personamem;
 pub mod touchstone;
@@ -16,6 +17,7 @@ mod tests;
 // gold. Where two suites are equally sure of a file, the earlier one gets it.
 list::benchmarks! {
     LongArc(longarc::LongArc, longarc::LongArcGold);
+    LongArc2(longarc2::LongArc2, longarc2::LongArc2Gold),
     LoCoMo(locomo::LoCoMo, locomo::LoCoMoGold),
     LongMemEval(longmemeval::LongMemEval, longmemeval::LongMemEvalGold),
     Beam(beam::Beam, beam::BeamGold),

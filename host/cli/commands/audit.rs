@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use longarc_runs::{AUDIT_BENCHMARK, Audit, Behaviour, Execution, Settings};
+use longarc_runs::{Audit, Behaviour, Execution, Settings};
 use longarc_runtime::Attempts;
 
 use crate::adapter_argument;
 use crate::commands::Exit;
+use crate::data_flags::SuiteFlags;
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::run_flags::{AdapterFlags, ExecutionFlags};
@@ -15,6 +16,8 @@ use crate::terminal::{self, percent, printable, table, thousands};
 pub struct Args {
     /// A .wasm component, a project folder, or a built-in adapter
     adapter: PathBuf,
+    #[command(flatten)]
+    suite: SuiteFlags,
     /// Print the audit as JSON
     #[arg(long)]
     json: bool,
@@ -32,11 +35,13 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit> {
         let adapter = adapter_argument::resolve(&self.adapter)?;
-        let (models, _, endpoints) = self.models.resolve(AUDIT_BENCHMARK, None)?;
+        let suite = self.suite.chosen()?;
+        let (models, _, endpoints) = self.models.resolve(suite.benchmark(), None)?;
         let settings = Settings { models, ..self.adapter_flags.settings(Settings::default())? };
         let execution = Execution { endpoints, ..self.execution.execution() };
         let audit = longarc_runs::audit(
             &adapter,
+            suite,
             &settings,
             &execution,
             self.fresh_seed,

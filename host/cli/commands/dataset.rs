@@ -11,7 +11,7 @@ use super::Exit;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write LongArc scenarios from a seed
+    /// Write LongArc or LongArc 2 scenarios from a seed
     Generate(generate::Args),
     /// Check a dataset and count what it holds
     Validate(validate::Args),

@@ -118,7 +118,7 @@ fn facts(Explanation { detail, metric, .. }: &Explanation, is_bitemporal: bool) 
     ];
     let facts = [
         ("Question", detail.question.clone()),
-        ("Asked", if is_bitemporal { asked } else { String::new() }),
+        ("Asked", if is_bitemporal || detail.rule.is_some() { asked } else { String::new() }),
         ("Gold", detail.gold.clone()),
         ("Prediction", detail.prediction.clone()),
         ("Error", detail.error.clone().unwrap_or_default()),

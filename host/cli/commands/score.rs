@@ -9,7 +9,7 @@ use longarc_report::wording;
 use longarc_runs::{Execution, PredictionSource, Run, Selection, Settings, is_unfinished};
 
 use crate::commands::Exit;
-use crate::data_flags::{QueryFlags, QuestionFlags, split};
+use crate::data_flags::{QueryFlags, QuestionFlags, SuiteFlags, split};
 use crate::model_flags::ModelFlags;
 use crate::progress::Progress;
 use crate::run_flags::{key_and_value, track};
@@ -27,11 +27,13 @@ pub struct Args {
     #[arg(long)]
     only_answered: bool,
     /// The dataset that they answer; its format is detected
-    #[arg(long, value_name = "PATH", required_unless_present = "split")]
+    #[arg(long, value_name = "PATH", required_unless_present_any = ["split", "suite"])]
     data: Option<PathBuf>,
     #[command(flatten)]
     questions: QuestionFlags,
-    /// A split of the built-in LongArc data instead
+    #[command(flatten)]
+    suite: SuiteFlags,
+    /// A split of the built-in suite instead
     #[arg(long, conflicts_with = "data", value_parser = split())]
     split: Option<Split>,
     /// The LongArc track that the system was given, for the record
@@ -52,9 +54,11 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit> {
         let fields = &FieldNames::new(&self.field)?;
-        let mut dataset = self
-            .questions
-            .open_or_builtin(self.data.as_deref(), self.split.unwrap_or(Split::Dev))?;
+        let mut dataset = self.questions.open_or_builtin(
+            self.data.as_deref(),
+            &self.suite,
+            self.split.unwrap_or(Split::Dev),
+        )?;
         let (models, judge, endpoints) = self.models.resolve_for_scoring(&dataset)?;
         let track = self.track.on(dataset.benchmark);
         let mut settings = Settings { track, models, judge, ..self.queries.settings(&dataset)? };

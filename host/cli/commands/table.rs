@@ -39,5 +39,5 @@ impl Args {
 pub fn as_text(table: &ResultsTable) -> String {
     let warnings = table.warnings.iter().map(|warning| format!("Warning: {}", printable(warning)));
     let notes = Vec::from_iter(table.legend().into_iter().chain(warnings)).join("\n");
-    [terminal::laid_out(&table.scores()), terminal::laid_out(&table.costs()), notes].join("\n\n")
+    Vec::from_iter(table.tables().iter().map(terminal::laid_out).chain([notes])).join("\n\n")
 }

@@ -6,9 +6,10 @@ use blake3::Hash;
 use longarc_timeline::model::{
     ApiRequest, ApiResponse, ChatRequest, ExportCall, ModelError, ModelReply, ModelRequest, Phase,
 };
-use longarc_timeline::{Passage, Prediction, Query};
+use longarc_timeline::{Prediction, Query};
 use parking_lot::Mutex;
 
+use crate::Recalled;
 use crate::chat::Chat;
 use crate::openai::{self, ApiError, Completion, Translated};
 use crate::reasoning::ReasoningState;
@@ -254,16 +255,16 @@ impl Caller {
         Ok(checked.into_iter().map(|checked| checked.map(&mut with_reply)).collect())
     }
 
-    /// Has the run's reader answer from `passages`, best first. Only `answer`, `abstained`,
+    /// Has the run's reader answer from what was recalled. Only `answer`, `abstained`,
     /// `action_taken` and `extras` are filled. It is billed to [`Phase::Predict`].
-    pub fn read(&self, query: &Query, passages: &[Passage]) -> Result<Prediction> {
+    pub fn read(&self, query: &Query, recalled: &Recalled) -> Result<Prediction> {
         let settings = self.gateway.settings().reader.as_ref().context("the run has no reader")?;
         let read = reader::read(
             &self.gateway,
             Requester::answering(&self.scenario),
             settings,
             query,
-            passages,
+            recalled,
         )?;
         let account = &mut self.state.lock().by_phase[phase_index(Phase::Predict)];
         account.usage += read.usage;

@@ -38,6 +38,7 @@ pub use consult::{Consulted, ParsedReply};
 pub use endpoint_config::EndpointConfig;
 pub use error::{NotRecorded, Unavailable};
 pub use gateway::Gateway;
+pub use reader::Recalled;
 pub use reasoning::REASONING;
 pub use repeats::Repeats;
 pub use request_extras::RequestExtras;

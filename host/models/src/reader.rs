@@ -41,6 +41,20 @@ const SCHEMA: &str = concat!(
 /// Goes up with any change to how `question` lays out the prompt.
 const LAYOUT: &str = "1";
 
+/// Stands before the owner's policy, in data that has one.
+const POLICY_HEADING: &str = "\
+The owner of the memory set this policy. Follow it in deciding what to believe, what the person \
+asking may be told, and what to do. If you are asked what is due today, name it in your answer, and \
+abstain if nothing is.";
+
+/// What the reader answers from.
+pub struct Recalled {
+    /// The owner's own rules. They take none of the passages' tokens.
+    pub policy: Option<String>,
+    /// Best first.
+    pub passages: Vec<Passage>,
+}
+
 pub(crate) fn prompt_hash(user_prompt: Option<&str>) -> String {
     match user_prompt {
         Some(text) => prompt::hash([text, LAYOUT]),
@@ -53,17 +67,18 @@ pub(crate) fn read(
     requester: Requester<'_>,
     settings: &ReaderSettings,
     query: &Query,
-    passages: &[Passage],
+    Recalled { policy, passages }: &Recalled,
 ) -> Result<ParsedReply<Prediction>> {
-    let passages = fitting(passages, settings.tokens);
+    let (policy, passages) = (policy.as_deref(), fitting(passages, settings.tokens));
     let mut request = ChatRequest { temperature: Some(0.0), ..ChatRequest::default() };
     let parse = if let Some(text) = &settings.prompt {
         let date = query.known_at.to_string();
-        let filled = user_prompt::fill(text, &passages.join("\n"), &date, &query.text);
+        let context = Vec::from_iter(policy.into_iter().chain(passages)).join("\n");
+        let filled = user_prompt::fill(text, &context, &date, &query.text);
         request.messages = vec![prompt::message("user", filled)];
         parse_any
     } else {
-        let question = prompt::message("user", question(query, &passages));
+        let question = prompt::message("user", question(query, policy, &passages));
         request.messages = vec![prompt::message("system", INSTRUCTIONS), question];
         request.format = ReplyFormat::JsonSchema(SCHEMA.into());
         parse
@@ -101,8 +116,9 @@ fn fitting(passages: &[Passage], mut tokens: u64) -> Vec<&str> {
     texts
 }
 
-fn question(query: &Query, passages: &[&str]) -> String {
-    let mut lines = vec!["Passages:".to_owned()];
+fn question(query: &Query, policy: Option<&str>, passages: &[&str]) -> String {
+    let mut lines = Vec::from_iter(policy.map(|it| format!("{POLICY_HEADING}\n{}\n", quote(it))));
+    lines.push("Passages:".to_owned());
     lines.extend(passages.iter().copied().map(quote));
     lines.push(format!("\nNow: {}", query.known_at));
     if query.as_of != query.known_at {

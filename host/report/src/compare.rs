@@ -5,7 +5,7 @@ pub(crate) mod csv;
 mod gate;
 mod html;
 pub(crate) mod markdown;
-mod tables;
+pub(crate) mod tables;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;

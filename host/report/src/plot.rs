@@ -1,4 +1,4 @@
-//! A metric against a cost. Positions are in percent, from the top left.
+//! A metric against a cost, or against the length of history. Positions are in percent, from the top left.
 
 use longarc_scoring::Interval;
 use serde::Serialize;
@@ -17,6 +17,8 @@ pub(crate) struct Plot {
     across: Vec<(f64, String)>,
     down: Vec<(f64, String)>,
     points: Vec<Point>,
+    /// Each joins two points, by their places.
+    lines: Vec<[usize; 2]>,
 }
 
 #[derive(Serialize)]
@@ -30,6 +32,7 @@ struct Point {
     label_y: f64,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Measured<'a> {
     pub name: &'a str,
     pub cost: f64,
@@ -100,7 +103,28 @@ impl Plot {
             across: (least..=most).map(power_tick).collect(),
             down: (0..=4).map(share_tick).collect(),
             points,
+            lines: Vec::new(),
         })
+    }
+
+    /// Lines that meet are one series, which is named once, at its start.
+    pub fn of_lines(
+        metric: &str,
+        cost_name: &'static str,
+        lines: &[[Measured; 2]],
+    ) -> Option<Self> {
+        let mut measured = Vec::<Measured>::new();
+        for point in lines.iter().flatten() {
+            if !measured.contains(point) {
+                measured.push(*point);
+            }
+        }
+        let place = |point: &Measured| measured.iter().position(|it| it == point);
+        let lines = lines.iter().map(|[from, to]| Some([place(from)?, place(to)?]));
+        let lines: Vec<_> = lines.collect::<Option<_>>()?;
+        let mut plot = Self::new(metric, cost_name, &measured)?;
+        lines.iter().for_each(|&[_, end]| plot.points[end].label.clear());
+        Some(Self { lines, ..plot })
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use longarc_benchmarks::custom::QuestionFile;
+use longarc_benchmarks::{BuiltinSuite, longarc2};
 use longarc_models::{ExportBudget, RequestExtras};
 use longarc_runs::{DatasetRecord, Inputs, RunFolder, Settings};
 use longarc_runtime::AdapterKind;
@@ -28,9 +29,15 @@ pub(crate) fn command(run: &RunFolder, query_id: &str) -> Option<String> {
     };
     let mut command = Command::default();
     command.words.extend(["longarc-host", "run", &adapter].map(quoted));
-    match &dataset.path {
-        Some(path) => command.flag("data", path.display()),
-        None => command.flag("split", dataset.name.rsplit(' ').next().unwrap_or_default()),
+    if let Some(path) = &dataset.path {
+        command.flag("data", path.display());
+    } else {
+        let (suite, split) = BuiltinSuite::named(&dataset.name)?;
+        if let BuiltinSuite::LongArc2(tier) = suite {
+            command.flag("suite", longarc2::NAME);
+            command.flag("tier", tier);
+        }
+        command.flag("split", split);
     }
     if let Some(QuestionFile { path, dates }) = &dataset.questions {
         path.iter().for_each(|path| command.flag("questions", path.display()));

@@ -3,11 +3,13 @@
 mod entries;
 mod formats;
 mod latex;
+mod lengths;
 mod result;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use longarc_benchmarks::longarc2::Tier;
 use longarc_benchmarks::{Benchmark, Better, Score};
 use longarc_runs::RunFolder;
 use longarc_scoring::paired_difference;
@@ -16,6 +18,7 @@ use serde::Serialize;
 use crate::compare::conditions::{self, Circumstance};
 use entries::Entry;
 pub use entries::dataset_name;
+use lengths::LengthEffect;
 use result::CellResult;
 
 const FORMAT: u32 = 1;
@@ -25,6 +28,8 @@ pub struct ResultsTable {
     format: u32,
     systems: Vec<String>,
     columns: Vec<TableColumn>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    length_effects: Vec<LengthEffect>,
     /// What keeps the figures from being compared, and what is missing.
     pub warnings: Vec<String>,
 }
@@ -34,6 +39,8 @@ pub struct ResultsTable {
 struct TableColumn {
     dataset: String,
     benchmark: Benchmark,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tier: Option<Tier>,
     metric: String,
     metric_heading: String,
     /// One for each system. None where it has no figure.
@@ -79,7 +86,8 @@ pub fn results_table(paths: &[PathBuf], metrics: &[String]) -> Result<ResultsTab
             "none of these runs has the metric {metric:?}; choose a key of `metrics` in run.json"
         );
     }
-    Ok(ResultsTable { format: FORMAT, systems, columns, warnings })
+    let length_effects = lengths::effects(&systems, &columns);
+    Ok(ResultsTable { format: FORMAT, systems, columns, length_effects, warnings })
 }
 
 fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
@@ -109,9 +117,19 @@ impl TableColumn {
                     !result.is_best && cannot_be_told(key, &scores, &result.scores);
             }
         }
-        results.iter_mut().flatten().for_each(|result| result.scores = Vec::new());
+        let tier = runs.iter().flatten().next().and_then(|run| run.record.inputs.dataset.tier);
+        if tier.is_none() {
+            results.iter_mut().flatten().for_each(|result| result.scores = Vec::new());
+        }
         let metric_heading = benchmark.metric(key).map_or(key.to_owned(), |metric| metric.heading);
-        Ok(Self { dataset: dataset.into(), benchmark, metric: key.into(), metric_heading, results })
+        Ok(Self {
+            dataset: dataset.into(),
+            benchmark,
+            tier,
+            metric: key.into(),
+            metric_heading,
+            results,
+        })
     }
 }
 

@@ -3,11 +3,11 @@
 mod variations;
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, bail};
-use longarc_benchmarks::longarc::{self, Recipe, Seed, Split};
-use longarc_benchmarks::{Benchmark, Dataset, Score, Tally};
+use longarc_benchmarks::longarc::{Seed, Split};
+use longarc_benchmarks::{BuiltinSuite, Dataset, Score, Tally};
 use longarc_models::Usage;
 use longarc_runtime::{Attempts, Confinement, Import, Probe, Runtime};
 use serde::Serialize;
@@ -19,8 +19,6 @@ use crate::{
     Settings,
 };
 
-/// An audit needs data that nobody has seen, which only this one can generate.
-pub const AUDIT_BENCHMARK: Benchmark = Benchmark::LongArc;
 /// How far accuracy on a public split may stand above that on fresh data.
 pub const BAKED_IN_MARGIN: f64 = 0.15;
 
@@ -70,11 +68,15 @@ pub struct Check {
 pub struct SplitAccuracy {
     pub split: &'static str,
     pub accuracy: f64,
+    /// What it is held against. That is this split from the fresh seed where splits are told in
+    /// different words, and otherwise all of the fresh data.
+    pub fresh_accuracy: f64,
 }
 
 /// Without a `fresh_seed` it draws one, so that the adapter's author cannot have known it.
 pub fn audit(
     adapter: &Adapter,
+    suite: BuiltinSuite,
     settings: &Settings,
     execution: &Execution,
     fresh_seed: Option<u32>,
@@ -83,6 +85,7 @@ pub fn audit(
     let Some(program) = adapter.program() else {
         bail!("`{}` is not a component, so it has no isolation to audit", adapter.name);
     };
+    let settings = &Settings { track: settings.track.on(suite.benchmark()), ..settings.clone() };
     let imports = program.imports().to_vec();
     let forbidden = imports.iter().filter(|import| !import.allowed);
     let mut findings: Vec<_> = forbidden
@@ -97,7 +100,8 @@ pub fn audit(
             fresh_seed.map_or_else(getrandom::u32, Ok).context("cannot draw a seed")?;
         let runtime =
             program.load(settings.setup(), execution.timeouts, &|| observer.compiling())?;
-        let auditor = Auditor { adapter, settings, execution, observer, spending: Cell::default() };
+        let auditor =
+            Auditor { adapter, suite, settings, execution, observer, spending: Cell::default() };
         let seen = behaviour.insert(auditor.observe(runtime.as_ref(), fresh_seed)?);
         findings.extend(seen.baked_in_answers());
         baked_in_answers = !findings.is_empty();
@@ -116,13 +120,14 @@ pub fn audit(
 impl Behaviour {
     /// Each split is judged alone, or knowing only the smallest would go unnoticed.
     fn baked_in_answers(&self) -> Option<String> {
-        let best = self.splits.iter().max_by(|a, b| a.accuracy.total_cmp(&b.accuracy))?;
-        (best.accuracy - self.fresh_accuracy >= BAKED_IN_MARGIN).then(|| {
+        let lead = |split: &SplitAccuracy| split.accuracy - split.fresh_accuracy;
+        let best = self.splits.iter().max_by(|a, b| lead(a).total_cmp(&lead(b)))?;
+        (lead(best) >= BAKED_IN_MARGIN).then(|| {
             format!(
                 "baked-in answers: {:.1}% on the public {} split, but {:.1}% on a fresh seed",
                 100.0 * best.accuracy,
                 best.split,
-                100.0 * self.fresh_accuracy
+                100.0 * best.fresh_accuracy
             )
         })
     }
@@ -130,6 +135,7 @@ impl Behaviour {
 
 struct Auditor<'a> {
     adapter: &'a Adapter,
+    suite: BuiltinSuite,
     settings: &'a Settings,
     execution: &'a Execution,
     observer: &'a dyn Observer,
@@ -146,7 +152,7 @@ struct Trial {
 impl Auditor<'_> {
     fn observe(&self, runtime: &dyn Runtime, fresh_seed: u32) -> Result<Behaviour> {
         let fast = if runtime.info().can_fork { Isolation::Fork } else { Isolation::Replay };
-        let public = self.trial(&longarc::builtin(Split::All), fast)?;
+        let public = self.trial(&self.suite.published(Split::All), fast)?;
         let expected: HashMap<_, _> =
             public.predictions.iter().map(|line| (&line.query_id, line)).collect();
         let check = |name, description, dataset: &Dataset, isolation| {
@@ -158,7 +164,7 @@ impl Auditor<'_> {
             let (queries, passed) = (predictions.len(), first_difference.is_none());
             anyhow::Ok(Check { name, description, queries, passed, first_difference })
         };
-        let dev = longarc::builtin(Split::Dev);
+        let dev = self.suite.published(Split::Dev);
         let checks = vec![
             check("repeat", "on a second run", &dev, fast)?,
             check("isolation", "by replay as by fork", &dev, Isolation::Replay)?,
@@ -176,11 +182,11 @@ impl Auditor<'_> {
             )?,
         ];
 
-        let fresh =
-            longarc::generate(Recipe::new(Seed::from_number(fresh_seed.into()), Split::All));
+        let fresh = self.suite.fresh(Seed::from_number(fresh_seed.into()), Split::All);
+        let fresh = self.trial(&fresh, fast)?.scores;
         let probe = |probe| Ok((probe, runtime.refuses(probe)?));
         let splits = [Split::Dev, Split::Validation, Split::Test]
-            .map(|split| on_split(split, &public.scores));
+            .map(|split| self.on_split(split, &public.scores, &fresh));
         Ok(Behaviour {
             confinement: runtime.info().confinement.unwrap_or_default(),
             worker_refused: Probe::ALL.into_iter().map(probe).collect::<Result<_>>()?,
@@ -188,14 +194,27 @@ impl Auditor<'_> {
             attempts: public.record.spent.attempts,
             queries: public.record.counts.queries,
             failed: public.record.counts.failed,
-            public_accuracy: accuracy(&public.scores),
-            splits: splits.into_iter().collect::<Result<_>>()?,
+            public_accuracy: self.accuracy(&public.scores),
+            splits: splits.into(),
             fresh_seed,
-            fresh_accuracy: accuracy(&self.trial(&fresh, fast)?.scores),
-            accuracy_without_history: accuracy(
-                &self.trial(&variations::no_history(&dev), fast)?.scores,
-            ),
+            fresh_accuracy: self.accuracy(&fresh),
+            accuracy_without_history: self
+                .accuracy(&self.trial(&variations::no_history(&dev), fast)?.scores),
         })
+    }
+
+    fn on_split(&self, split: Split, public: &[Score], fresh: &[Score]) -> SplitAccuracy {
+        let is_in_it = |score: &&Score| score.scenario_id.starts_with(split.name());
+        let is_alike = |score: &&Score| self.suite == BuiltinSuite::LongArc || is_in_it(score);
+        SplitAccuracy {
+            split: split.name(),
+            accuracy: self.accuracy(public.iter().filter(is_in_it)),
+            fresh_accuracy: self.accuracy(fresh.iter().filter(is_alike)),
+        }
+    }
+
+    fn accuracy<'s>(&self, scores: impl IntoIterator<Item = &'s Score>) -> f64 {
+        Tally::from_iter(scores).summary().metrics[self.suite.benchmark().layout().headline]
     }
 
     fn trial(&self, dataset: &Dataset, isolation: Isolation) -> Result<Trial> {
@@ -223,15 +242,4 @@ fn differs(expected: &PredictionLine, found: &PredictionLine) -> Result<Option<S
             difference.path, difference.left, difference.right
         )
     }))
-}
-
-fn on_split(split: Split, scores: &[Score]) -> Result<SplitAccuracy> {
-    let scenarios = longarc::builtin(split).scenarios()?;
-    let ids = scenarios.map(|scenario| Ok(scenario?.id)).collect::<Result<HashSet<_>>>()?;
-    let accuracy = accuracy(scores.iter().filter(|score| ids.contains(&score.scenario_id)));
-    Ok(SplitAccuracy { split: split.name(), accuracy })
-}
-
-fn accuracy<'a>(scores: impl IntoIterator<Item = &'a Score>) -> f64 {
-    Tally::from_iter(scores).summary().metrics[AUDIT_BENCHMARK.layout().headline]
 }

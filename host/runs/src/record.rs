@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use longarc_benchmarks::custom::QuestionFile;
+use longarc_benchmarks::longarc2::Tier;
 use longarc_benchmarks::{Benchmark, Summary};
 use longarc_models::{Prices, Usage};
 use longarc_runtime::{AdapterKind, Confinement};
@@ -113,6 +114,9 @@ pub struct DatasetRecord {
     pub notes: Vec<String>,
     /// The official judge's prompt, where it came with the data.
     pub judge_prompt: Option<String>,
+    /// Only for data that tells the same stories at several lengths.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tier: Option<Tier>,
 }
 
 /// How the run was carried out, or its last part if it was resumed. No digest covers this.

@@ -120,7 +120,16 @@ impl Run<'_> {
         Inputs {
             format: FORMAT,
             adapter: self.adapter.record(self.execution.isolation),
-            dataset: DatasetRecord { name, path, questions, hash, benchmark, notes, judge_prompt },
+            dataset: DatasetRecord {
+                name,
+                path,
+                questions,
+                hash,
+                benchmark,
+                notes,
+                judge_prompt,
+                tier: self.dataset.tier,
+            },
             settings: self.settings.clone(),
             prices: self.execution.endpoints.prices.clone(),
             engine: self.adapter.engine.to_owned(),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use longarc_benchmarks::BuiltinSuite;
 use longarc_benchmarks::Dataset;
-use longarc_benchmarks::longarc::{self, Split};
 use longarc_models::{EndpointConfig, NotRecorded, recording};
 use longarc_runtime::AdapterKind;
 use serde::Serialize;
@@ -112,10 +112,8 @@ pub fn find_dataset(record: &DatasetRecord, moved: MovedData) -> Result<Dataset>
             questions.path = moved.questions.or(questions.path);
             Dataset::open_with(path, &questions)
         }
-        None => [Split::Dev, Split::Validation, Split::Test, Split::All]
-            .map(longarc::builtin)
-            .into_iter()
-            .find(|builtin| builtin.name == record.name)
+        None => BuiltinSuite::named(&record.name)
+            .map(|(suite, split)| suite.published(split))
             .with_context(lacking),
     }
 }

@@ -1,5 +1,6 @@
 //! `cargo xtask`: everything that a contributor runs beyond plain cargo.
 
+mod acceptance;
 mod baselines;
 mod bench;
 mod cross;
@@ -40,6 +41,8 @@ enum Task {
     Fresh(fresh::Args),
     /// Regenerate the LongArc data, compare it with data/, and print the baseline table
     Reproduce,
+    /// Measure the figures of docs/longarc-2.md on whole splits and on ten fresh seeds
+    Acceptance,
     /// Print the table of retrieval scores in docs/baselines.md; it needs LONGARC_DATA
     Baselines,
     /// Measure the figures of docs/performance.md; it needs LONGARC_DATA
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Task::Cross => cross::run(),
         Task::Fresh(args) => fresh::run(&args),
         Task::Reproduce => reproduce::run(),
+        Task::Acceptance => acceptance::run(),
         Task::Baselines => baselines::run(),
         Task::Bench(args) => bench::run(&args),
         Task::Wheels(args) => wheels::run(&args),

@@ -1,7 +1,7 @@
 //! How the model baselines put a question to a chat model, given the turns that it may read.
 //!
-//! On LongArc the model gets the rules and replies in JSON. Elsewhere it continues the
-//! conversation, since those rules would have it ignore all that the assistant has said.
+//! On LongArc the model gets the rules, and on LongArc 2 the owner's policy, and it replies in JSON.
+//! Elsewhere it continues the conversation.
 
 mod conversation;
 mod rules;
@@ -34,7 +34,7 @@ impl Prompter {
 
     /// Answers from `turns`, which are in the order of delivery.
     pub fn answer(&self, turns: &[&Turn], query: &Query) -> Result<Prediction> {
-        if follows_rules(query) {
+        if follows_rules(query) || opens_with_policy(query) {
             self.ask(rules::request(turns, query), rules::read)
         } else {
             self.ask(conversation::request(turns, query), conversation::read)
@@ -66,6 +66,11 @@ impl Prompter {
 /// Whether the query is to be answered by the LongArc rules, under which citing is telling.
 pub fn follows_rules(query: &Query) -> bool {
     query.extras.get("rules") == Some("longarc")
+}
+
+/// Whether the history's first turn has the rules, so that the model must always get that turn.
+pub fn opens_with_policy(query: &Query) -> bool {
+    query.extras.get("rules") == Some("longarc-2")
 }
 
 #[cfg(test)]

@@ -3,14 +3,16 @@ use longarc::{Audience, Instant, PermittedAction, Policy, Prediction, Query};
 use retrieval::Turn;
 use serde_json::{Value, json};
 
-const INSTRUCTIONS: &str = include_str!("rules.txt");
+const RULES: &str = include_str!("rules.txt");
+const UNDER_POLICY: &str = include_str!("policy.txt");
 
 /// The turns and the query as lines of JSON, so that no text can pass for another event.
 pub fn request(turns: &[&Turn], query: &Query) -> ChatRequest {
     let mut lines = vec!["Events:".to_owned()];
     lines.extend(turns.iter().map(|turn| event(turn).to_string()));
     lines.push(format!("\nQuery:\n{}", question(query)));
-    ChatRequest::new().system(INSTRUCTIONS.trim_end()).user(lines.join("\n")).json_schema(schema())
+    let instructions = if crate::opens_with_policy(query) { UNDER_POLICY } else { RULES };
+    ChatRequest::new().system(instructions.trim_end()).user(lines.join("\n")).json_schema(schema())
 }
 
 fn event(turn: &Turn) -> Value {

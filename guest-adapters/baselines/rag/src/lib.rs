@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use longarc::{Adapter, Event, Options, Prediction, Query, Result};
-use prompting::{Prompter, follows_rules};
+use prompting::{Prompter, follows_rules, opens_with_policy};
 use retrieval::{History, TopK, Turn, best_first};
 
 use crate::vectors::Vectors;
@@ -67,6 +67,9 @@ impl Adapter for Rag {
         if query.wants_context() {
             let passages = best.iter().copied().map(Turn::passage);
             return Ok(Prediction::default().with_context(passages).citing(citations));
+        }
+        if opens_with_policy(&query) && !positions.is_empty() && !positions.contains(&0) {
+            positions.push(0);
         }
         positions.sort_unstable();
         let prediction = self.prompter.answer(&self.history.at(&positions), &query)?;

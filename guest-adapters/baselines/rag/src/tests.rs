@@ -97,3 +97,19 @@ fn errors_name_the_flag_that_mends_them() {
     let _embedder = script_embedder(|_| Err(ModelError::TooLong));
     assert_names("--option embed-characters");
 }
+
+#[test]
+fn under_an_owners_policy_the_model_always_gets_the_first_turn() {
+    let _embedder = embedder();
+    let _model = script_chat(|request| {
+        let answer = request.messages[1].content.contains("spaniel");
+        let reply =
+            format!(r#"{{"answer": "{answer}", "abstained": false, "action": "no_action"}}"#);
+        Ok(ChatReply::from_text(reply))
+    });
+    let mut adapter = adapter(&[("top-k", "1")], &TEXTS).unwrap();
+    for (rules, expected) in [("longarc", "false"), ("longarc-2", "true")] {
+        let prediction = adapter.predict(Query::new("Taxes?").with_extra("rules", rules)).unwrap();
+        assert_eq!(prediction.answer.unwrap(), expected);
+    }
+}

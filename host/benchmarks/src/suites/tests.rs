@@ -153,7 +153,7 @@ fn a_benchmark_that_we_lack_is_not_taken_for_one_that_we_have() {
     ] {
         fs::write(file.path(), record).unwrap();
         let message = read(file.path()).unwrap_err().to_string();
-        assert!(message.contains("this is not LongArc, LoCoMo"), "{message}");
+        assert!(message.contains("this is not LongArc, LongArc 2, LoCoMo"), "{message}");
     }
 }
 

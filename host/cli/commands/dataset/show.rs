@@ -7,14 +7,16 @@ use longarc_benchmarks::{Expected, Question, Scenario, SourceEvent};
 use longarc_timeline::{Audience, Instant, Policy, Role};
 
 use crate::commands::Exit;
-use crate::data_flags::QuestionFlags;
+use crate::data_flags::{QuestionFlags, SuiteFlags};
 use crate::terminal::{self, printable, printable_block};
 
 const INDENT: &str = "      ";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The built-in LongArc data: dev, validation, test or all [default: dev, or all with
+    #[command(flatten)]
+    suite: SuiteFlags,
+    /// A split of the built-in suite: dev, validation, test or all [default: dev, or all with
     /// --scenario]
     #[arg(long, conflicts_with = "data")]
     split: Option<Split>,
@@ -37,9 +39,11 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit> {
         let default_split = if self.scenario.is_some() { Split::All } else { Split::Dev };
-        let dataset = self
-            .questions
-            .open_or_builtin(self.data.as_deref(), self.split.unwrap_or(default_split))?;
+        let dataset = self.questions.open_or_builtin(
+            self.data.as_deref(),
+            &self.suite,
+            self.split.unwrap_or(default_split),
+        )?;
         dataset.notes.iter().for_each(|note| terminal::note(printable(note)));
         let (mut shown, mut families, mut first_id) = (0, BTreeSet::new(), None);
         for scenario in dataset.scenarios()? {

@@ -112,7 +112,7 @@ impl ExperimentFile {
     pub fn data_flags(&self, dataset: &Section) -> Result<JobFlags> {
         let any = (&ADAPTER.to_owned(), &Value::from("oracle"));
         let is_of_data = |(flag, _): &(&String, _)| {
-            ["data", "split", "questions", "dates"].contains(&flag.as_str())
+            ["data", "suite", "tier", "split", "questions", "dates"].contains(&flag.as_str())
         };
         command_line(
             self.shared.iter().chain(&dataset.flags).filter(is_of_data).chain([any]).collect(),

@@ -10,7 +10,7 @@ use longarc_benchmarks::longarc::Split;
 use longarc_runs::{Adapter, Execution, Observer, Run, Settings};
 
 use crate::adapter_argument;
-use crate::data_flags::{QueryFlags, QuestionFlags, split};
+use crate::data_flags::{QueryFlags, QuestionFlags, SuiteFlags, split};
 use crate::model_flags::ModelFlags;
 use crate::native_flags::NativeFlags;
 use crate::progress::Progress;
@@ -40,7 +40,9 @@ pub struct JobFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data")]
 struct DataFlags {
-    /// A split of the built-in LongArc data
+    #[command(flatten)]
+    suite: SuiteFlags,
+    /// A split of the built-in suite
     #[arg(long, default_value = "dev", conflicts_with = "data", value_parser = split())]
     split: Split,
     /// A benchmark's files instead, or your own chats; the format is detected
@@ -62,7 +64,11 @@ pub struct Job {
 
 impl JobFlags {
     pub fn dataset(&self) -> Result<Dataset> {
-        self.data.questions.open_or_builtin(self.data.data.as_deref(), self.data.split)
+        self.data.questions.open_or_builtin(
+            self.data.data.as_deref(),
+            &self.data.suite,
+            self.data.split,
+        )
     }
 
     /// Builds a project if it has changed.

@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use longarc_benchmarks::{Benchmark, Dataset};
-use longarc_runs::{
-    AUDIT_BENCHMARK, Adapter, Execution, Run, RunFolder, Selection, Settings, audit,
-};
+use longarc_runs::{Adapter, Execution, Run, RunFolder, Selection, Settings, audit};
 use longarc_runtime::Limits;
 use longarc_sandbox::ComponentFile;
 use longarc_timeline::Extras;
@@ -86,8 +84,15 @@ impl<'a> Evaluation<'a> {
         if self.worker.board_set.settings.audit && self.job.entry.audit.is_none() {
             self.monitor.enter(Stage::Audit);
             let (settings, execution) =
-                (self.settings(AUDIT_BENCHMARK), self.worker.board_set.execution());
-            let audit = audit(&self.adapter, &settings, &execution, None, &self.monitor)?;
+                (self.settings(Benchmark::LongArc), self.worker.board_set.execution());
+            let audit = audit(
+                &self.adapter,
+                longarc_benchmarks::BuiltinSuite::LongArc,
+                &settings,
+                &execution,
+                None,
+                &self.monitor,
+            )?;
             self.worker.store.record_audit(self.job, &audit.into())?;
         }
         Ok(())

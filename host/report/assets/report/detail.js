@@ -138,7 +138,7 @@ function facts(detail, metric, isBitemporal) {
     ["Why", detail.reasons?.[metric.basis] ?? detail.why],
     ["Decided by", detail.rule],
     [metric.heading, !isBitemporal && detail.measures[metric.key]?.toFixed(2)],
-    ["Asked", isBitemporal && `${minute(known_at)} by ${audience}${about}${ignored}`],
+    ["Asked", (isBitemporal || detail.rule) && `${minute(known_at)} by ${audience}${about}${ignored}`],
     ["Evidence", listsIds && detail.evidence.join(", ")],
     ["Cited", listsIds && detail.cited.join(", ")],
     ["Cost", costs.filter(Boolean).join(" · ")],

@@ -66,14 +66,14 @@ pub(super) fn lower_is_better(benchmark: Benchmark, key: &str) -> bool {
 }
 
 /// In percentage points.
-pub(super) fn points(fraction: f64) -> String {
+pub(crate) fn points(fraction: f64) -> String {
     match format!("{:+.1}", 100.0 * fraction) {
         _ if fraction.abs() < 1e-12 => "0.0".to_owned(),
         signed => signed,
     }
 }
 
-fn points_range(Difference { interval, .. }: &Difference) -> String {
+pub(crate) fn points_range(Difference { interval, .. }: &Difference) -> String {
     format!("{} to {}{}", points(interval.low), points(interval.high), wording::mark(*interval))
 }
 

@@ -65,8 +65,10 @@ fn repeats_in(path: &Path) -> Result<Vec<RunFolder>> {
 /// A column's heading where the user gave none.
 pub fn dataset_name(inputs: &Inputs) -> String {
     let dataset = &inputs.dataset;
-    match dataset.benchmark.info().licence {
-        Some(_) if dataset.path.is_some() => dataset.benchmark.title().to_owned(),
+    let title = dataset.benchmark.title();
+    match (dataset.benchmark.info().licence, dataset.tier) {
+        (_, Some(tier)) if dataset.path.is_some() => format!("{title}, tier {tier}"),
+        (Some(_), _) if dataset.path.is_some() => title.to_owned(),
         _ => dataset.name.clone(),
     }
 }

@@ -103,6 +103,10 @@ impl ResultsTable {
         }
     }
 
+    pub fn tables(&self) -> Vec<Table> {
+        [Some(self.scores()), self.lengths(), Some(self.costs())].into_iter().flatten().collect()
+    }
+
     /// How to read the figures, but for the marks, which differ by format.
     pub(super) fn method(&self) -> Vec<String> {
         let results = || self.columns.iter().flat_map(|column| &column.results).flatten();
@@ -135,8 +139,8 @@ impl ResultsTable {
     pub fn to_markdown(&self) -> String {
         let warnings =
             self.warnings.iter().map(|warning| format!("> Warning: {}", escaped(warning)));
-        let tables = [self.scores(), self.costs()].map(|table| markdown::table(&table));
-        let blocks = tables.into_iter().chain([escaped(&self.legend().join(" "))]).chain(warnings);
+        let tables = self.tables().into_iter().map(|table| markdown::table(&table));
+        let blocks = tables.chain([escaped(&self.legend().join(" "))]).chain(warnings);
         Vec::from_iter(blocks).join("\n\n")
     }
 
@@ -180,6 +184,8 @@ impl ResultsTable {
             ),
             warnings: &self.warnings,
             scores: self.scores(),
+            lengths: self.lengths(),
+            length_plots: self.length_plots(),
             costs: self.costs(),
             meanings: Vec::from_iter(std::collections::BTreeSet::from_iter(
                 self.columns.iter().filter_map(meaning),
@@ -244,6 +250,8 @@ struct Content<'a> {
     scope: String,
     warnings: &'a [String],
     scores: Table,
+    lengths: Option<Table>,
+    length_plots: Vec<Plot>,
     costs: Table,
     meanings: Vec<(String, String)>,
     legend: String,

@@ -15,9 +15,12 @@ impl ResultsTable {
             [escaped(system)].into_iter().chain(cells).chain([escaped(&self.trust(at))]).collect()
         };
         let scores = tabular(&self.scores(), self.systems.iter().enumerate().map(row).collect());
-        let costs = self.costs();
-        let plain =
-            costs.rows.iter().map(|row| row.iter().map(|cell| escaped(&cell.text)).collect());
+        let plain = |table: Table| {
+            let rows =
+                table.rows.iter().map(|row| row.iter().map(|it| escaped(&it.text)).collect());
+            format!("\n\\medskip\n{}", tabular(&table, rows.collect()))
+        };
+        let others = Vec::from_iter(self.tables().into_iter().skip(1).map(plain)).join("\n");
         let caption =
             [vec![MARKS.to_owned()], self.method(), self.warnings.clone()].concat().join(" ");
         [
@@ -25,8 +28,7 @@ impl ResultsTable {
             "\\begin{table}",
             "\\centering",
             &scores,
-            "\n\\medskip",
-            &tabular(&costs, plain.collect()),
+            &others,
             &format!("\\caption{{{}}}", escaped(&caption)),
             "\\end{table}",
         ]

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use longarc_benchmarks::{Cutoff, Delivery, Expected, Question, Scenario};
 use longarc_models::Repeats;
 use longarc_runtime::Timings;
+use longarc_timeline::Status;
 use longarc_timeline::model::Phase;
-use longarc_timeline::{Prediction, Status};
 
 use super::Scheduler;
 use super::reading::read;
@@ -91,9 +91,9 @@ impl Scheduler<'_> {
             let mut line = self.look_up(&scenario.questions[asked.index]);
             if line.status == Status::Ok {
                 let (caller, query) = (self.gateway.caller(&scenario.id), &asked.query);
-                let cited =
-                    |it: &Prediction| scenario.passages(&it.cited_event_ids, query.known_at);
-                read(&mut line.prediction, query, cited, &caller)
+                let recalled =
+                    scenario.recalled(dataset.benchmark, &line.prediction, query.known_at);
+                read(&mut line.prediction, query, &recalled, &caller)
                     .with_context(|| format!("at query {}", asked.id))?;
                 line.model_usage = caller.usage(Phase::Predict);
                 line.exchanges = caller.exchanges(Phase::Predict);

@@ -1,21 +1,16 @@
 //! Has the run's reader answer from what was recalled.
 
 use anyhow::Result;
-use longarc_models::Caller;
-use longarc_timeline::{Passage, Prediction, Query};
+use longarc_models::{Caller, Recalled};
+use longarc_timeline::{Prediction, Query};
 
-/// The reader answers from the prediction's context, or else from the events that it `cited`.
 pub(super) fn read(
     prediction: &mut Prediction,
     query: &Query,
-    cited: impl FnOnce(&Prediction) -> Vec<Passage>,
+    recalled: &Recalled,
     caller: &Caller,
 ) -> Result<()> {
-    let read = if prediction.context.is_empty() {
-        caller.read(query, &cited(prediction))?
-    } else {
-        caller.read(query, &prediction.context)?
-    };
+    let read = caller.read(query, recalled)?;
     prediction.answer = read.answer;
     prediction.abstained = read.abstained;
     prediction.action_taken = read.action_taken;

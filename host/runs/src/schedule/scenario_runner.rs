@@ -8,7 +8,7 @@ use longarc_common::{Permit, Semaphore};
 use longarc_models::{Caller, Gateway};
 use longarc_runtime::{Failure, Instance, ModelService, Outcome, Runtime};
 use longarc_timeline::model::{ExportCall, ModelReply, ModelRequest, Phase};
-use longarc_timeline::{Event, Prediction, Status};
+use longarc_timeline::{Event, Status};
 
 use super::concurrency::Concurrency;
 use super::reading::read;
@@ -236,8 +236,8 @@ impl<'a> ScenarioRunner<'a> {
         let mut outcome = outcome.with_context(at_query)?;
         if let Ok(prediction) = &mut outcome.result {
             if self.gateway.settings().has_reader() {
-                let cited = |it: &Prediction| self.delivery.cited_passages(it, &asked.query);
-                read(prediction, &asked.query, cited, &caller).with_context(at_query)?;
+                let recalled = self.delivery.recalled(prediction, &asked.query);
+                read(prediction, &asked.query, &recalled, &caller).with_context(at_query)?;
             }
             self.delivery.restore_ids(prediction, &asked.query);
         }

@@ -6,11 +6,12 @@ pub const FILE: &str = "host/xtask/src/test/selection.rs";
 
 /// How the names of the tests begin that need a test adapter, a tool or another language. A module
 /// in which several tests do is listed whole.
-const SLOW: [&str; 22] = [
+const SLOW: [&str; 23] = [
     "baselines::rebuilt_",
     "experiments::table::names_",
     "languages::",
     "leaderboard::",
+    "longarc_2::with_tools::",
     "models::adapters::",
     "models::estimate::a_history_",
     "models::llama::",

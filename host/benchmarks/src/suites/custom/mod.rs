@@ -66,6 +66,7 @@ static INFO: SuiteInfo = SuiteInfo {
     retrieval_metrics: retrieval::metrics,
     has_tracks: false,
     is_bitemporal: false,
+    opens_with_policy: false,
     has_oracle: false,
     takes_judge: true,
     query_extras: &[],

@@ -7,7 +7,6 @@
 
 mod ask;
 mod background;
-mod days;
 mod families;
 mod statements;
 mod story;
@@ -16,6 +15,7 @@ mod vocabulary;
 use anyhow::{Result, ensure};
 use longarc_timeline::{Extras, Statement};
 
+use super::days;
 use super::format::next_session;
 use super::narrator::Narrator;
 use super::{LongArcGold, Phrasings, Seed, Split};

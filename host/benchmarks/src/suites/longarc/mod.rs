@@ -4,6 +4,7 @@
 //! and [`read`] brings them back, along with scenarios that people write by hand. The [`builtin`]
 //! splits are the files in `data/`.
 
+pub(crate) mod days;
 mod folder;
 mod format;
 mod generator;
@@ -28,14 +29,17 @@ use crate::{
     Suite, SuiteInfo,
 };
 pub use folder::{Counts, write_folder};
+pub(crate) use format::check_version;
 pub use generator::{MAX_EVENTS, MAX_SCENARIOS, MIN_EVENTS, Recipe, generate};
 pub use gold::LongArcGold;
 pub use phrasings::Phrasings;
 pub use read::read;
 pub use scorer::{Standing, standings};
 pub use seed::Seed;
+pub(crate) use seed::SeededRng;
 pub use split::{BUILTIN_SEED, Split, builtin};
 pub use write::write_file;
+pub(crate) use write::write_new_file;
 
 /// The attribute that says how the user stands with a person.
 pub const RELATIONSHIP: &str = "relationship";
@@ -54,6 +58,7 @@ static INFO: SuiteInfo = SuiteInfo {
     retrieval_metrics: crate::retrieval::no_metrics,
     has_tracks: true,
     is_bitemporal: true,
+    opens_with_policy: false,
     has_oracle: true,
     takes_judge: false,
     query_extras: &[("rules", "longarc")],

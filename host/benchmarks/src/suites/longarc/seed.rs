@@ -25,7 +25,7 @@ impl Seed {
     }
 
     /// Each purpose has a stream of its own, so drawing more from one never changes another.
-    pub(super) fn rng(&self, purpose: &str) -> SeededRng {
+    pub(crate) fn rng(&self, purpose: &str) -> SeededRng {
         let stream = blake3::Hasher::new_keyed(&self.key).update(purpose.as_bytes()).finalize_xof();
         SeededRng { stream, block: [[0; 8]; BLOCK_WORDS], next: BLOCK_WORDS }
     }
@@ -43,7 +43,8 @@ impl fmt::Debug for Seed {
 const BLOCK_WORDS: usize = 64;
 
 /// Random choices that are the same on every platform.
-pub(super) struct SeededRng {
+#[derive(Clone)]
+pub(crate) struct SeededRng {
     stream: blake3::OutputReader,
     block: [[u8; 8]; BLOCK_WORDS],
     next: usize,

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use longarc_timeline::{Fact, Request, Statement};
+use serde::Serialize;
 
 use super::Counts;
 use super::format::{
@@ -15,11 +16,19 @@ use crate::{Dataset, Gold, Question, Scenario, SourceEvent};
 /// Writes a LongArc dataset to a new file, a scenario to a line. The file appears whole or not
 /// at all.
 pub fn write_file(dataset: &Dataset, path: &Path) -> Result<Counts> {
+    write_new_file(dataset, path, scenario_entry)
+}
+
+pub(crate) fn write_new_file<Line: Serialize>(
+    dataset: &Dataset,
+    path: &Path,
+    line: impl Fn(Scenario) -> Result<Line>,
+) -> Result<Counts> {
     let name = path.display();
     ensure!(!path.exists(), "{name} already exists; remove it or choose another path");
     let staging = staging_beside(path)?;
     let draft = staging.path().join("scenarios");
-    let counts = write_lines(dataset, &draft)?;
+    let counts = write_as(dataset, &draft, line)?;
     fs::rename(&draft, path).with_context(|| format!("cannot write {name}"))?;
     Ok(counts)
 }
@@ -33,13 +42,21 @@ pub(super) fn staging_beside(path: &Path) -> Result<tempfile::TempDir> {
 }
 
 pub(super) fn write_lines(dataset: &Dataset, path: &Path) -> Result<Counts> {
+    write_as(dataset, path, scenario_entry)
+}
+
+fn write_as<Line: Serialize>(
+    dataset: &Dataset,
+    path: &Path,
+    line: impl Fn(Scenario) -> Result<Line>,
+) -> Result<Counts> {
     let failed = || format!("cannot write {}", path.display());
     let mut file = BufWriter::new(fs::File::create_new(path).with_context(failed)?);
     let mut counts = Counts::default();
     for scenario in dataset.scenarios()? {
         let scenario = scenario?;
         counts.add(&scenario);
-        serde_json::to_writer(&mut file, &scenario_entry(scenario)?).with_context(failed)?;
+        serde_json::to_writer(&mut file, &line(scenario)?).with_context(failed)?;
         file.write_all(b"\n").with_context(failed)?;
     }
     file.flush().with_context(failed)?;
