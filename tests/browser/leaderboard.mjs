@@ -17,14 +17,15 @@ async function upload(page) {
   await page.getByRole("link", { name: "Submit", exact: true }).click();
   await page.getByRole("textbox", { name: /^Name/ }).fill(name);
   await submit(page, "longarc_wrong");
-  assert.match(await page.getByRole("alert").innerText(), /token is not known/);
+  assert.match(await page.getByRole("alert").innerText(), /That token is not known/);
   assert.equal(await page.getByRole("textbox", { name: /^Name/ }).inputValue(), name);
 
   await submit(page, token);
-  await page.getByText("Ranked 1 of 2").waitFor({ timeout: SCORING_MILLISECONDS });
+  await page.getByText("in place 1 of 2").waitFor({ timeout: SCORING_MILLISECONDS });
   assert.equal(await page.getByRole("heading", { level: 1 }).innerText(), name);
 
-  await page.getByRole("link", { name: "Ranking", exact: true }).click();
+  await page.getByRole("link", { name: "Boards", exact: true }).click();
+  await page.getByRole("link", { name: "LongArc, structured track" }).click();
   const [first, second] = await page.locator("tbody tr").allInnerTexts();
   assert.ok(first.includes(name) && first.includes("<b>ada</b>") && first.includes("100%"), first);
   assert.match(second, /lww.*baseline.*safety violation/s);
@@ -35,8 +36,33 @@ async function upload(page) {
   await page.getByText("had been entered before").waitFor();
 }
 
+/** The file is large and no component, so that it is still on its way at the second click. */
+async function clickTwice(page) {
+  const file = { name: "large.wasm", mimeType: "application/wasm", buffer: Buffer.alloc(40 << 20) };
+  await page.getByLabel("Token").fill(token);
+  await page.locator("input[type=file]").setInputFiles(file);
+  await page.getByRole("button", { name: "Submit" }).dblclick();
+  await page.getByRole("alert").getByText("That file cannot be entered").waitFor();
+
+  await page.getByRole("textbox", { name: /^Options/ }).fill("top-k");
+  await page.getByLabel("Token").fill(token);
+  await page.locator("input[type=file]").setInputFiles(component);
+  await page.getByRole("button", { name: "Submit" }).dblclick();
+  await page.getByRole("alert").getByText("needs a name, an equals sign and a value").waitFor();
+  assert.equal(await page.locator("[aria-invalid]").inputValue(), "top-k");
+}
+
 async function browseOnPhone(page) {
-  for (const path of ["", "scoring", "seasons/1", "upload", "entries/2/manage", "entries/2"]) {
+  for (const path of [
+    "",
+    "scoring",
+    "seasons/1",
+    "seasons/1/boards/structured",
+    "upload",
+    "entries",
+    "entries/2/manage",
+    "entries/2",
+  ]) {
     await page.goto(`${address}/${path}`);
     await assertFitsWidth(page);
   }
@@ -57,4 +83,10 @@ async function browseOnPhone(page) {
 }
 
 await withPage(address, upload, { javaScriptEnabled: false, expectedErrors: /status of 401/ });
+for (const javaScriptEnabled of [true, false]) {
+  await withPage(`${address}/upload`, clickTwice, {
+    javaScriptEnabled,
+    expectedErrors: /status of 400/,
+  });
+}
 await withPage(address, browseOnPhone, { viewport: PHONE, colorScheme: "dark" });

@@ -2,6 +2,8 @@
 //! tests make is also checked against the server's own OpenAPI description.
 
 pub mod description;
+mod longarc_2;
+mod operating;
 mod pages;
 mod queue;
 mod seasons;

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::leaderboard::description::operation_ids;
 use crate::leaderboard::site::{SMALL, Site};
 use crate::support::{Scratch, copy, repository};
-use snapshot::{MINIMAL_RUN, MODEL_RUN, flags};
+use snapshot::{BUILTIN_RUN, FULL_RUN, GENERATE, MINIMAL_RUN, MODEL_RUN, PROGRAM, flags};
 
 #[test]
 fn every_release_still_works() {
@@ -34,7 +34,12 @@ fn this_version_can_be_kept() {
 fn check(release: &Path) {
     let scratch = Scratch::new();
     copy(release, &scratch.path(""));
-    runs_open_and_repeat(&scratch);
+    // The later formats, and the world `full`, came with 0.2.0.
+    let is_first = release.ends_with("0.1.0");
+    runs_open_and_repeat(&scratch, is_first);
+    if !is_first {
+        other_formats_open(&scratch);
+    }
     leaderboard_carries_on(&scratch);
     let offered = flags(&scratch);
     for flag in scratch.read("flags.txt").lines() {
@@ -42,9 +47,15 @@ fn check(release: &Path) {
     }
 }
 
-fn runs_open_and_repeat(scratch: &Scratch) {
+fn runs_open_and_repeat(scratch: &Scratch, is_first: bool) {
     let offline = ["--offline", "--recording", "recording.sqlite"];
-    for (folder, args) in [("minimal", MINIMAL_RUN), ("adapter", MODEL_RUN)] {
+    let runs = [
+        ("minimal", MINIMAL_RUN),
+        ("adapter", MODEL_RUN),
+        ("full", FULL_RUN),
+        ("longarc-2", BUILTIN_RUN),
+    ];
+    for &(folder, args) in &runs[..if is_first { 2 } else { runs.len() }] {
         scratch.host(["verify", folder]).succeeds();
         let query = scratch.read_lines(&format!("{folder}/scores.jsonl")).remove(0);
         scratch.host(["explain", folder, query["query_id"].as_str().unwrap()]).succeeds();
@@ -66,6 +77,33 @@ fn runs_open_and_repeat(scratch: &Scratch) {
     }
 }
 
+fn other_formats_open(scratch: &Scratch) {
+    scratch.host(["verify", "process", "--command", PROGRAM]).succeeds();
+    let schema = fs::read(repository().join("docs/process-protocol.schema.json")).unwrap();
+    let (then, now) = (
+        scratch.read_json("process-protocol.schema.json"),
+        serde_json::from_slice(&schema).unwrap(),
+    );
+    assert_eq!(first_loss(&then, &now, |_, _| true), None, "the process protocol");
+    scratch.host(["verify", "bundle.zip"]).succeeds();
+
+    scratch.host(GENERATE.split(' ').chain(["histories-again.jsonl"])).succeeds();
+    assert!(scratch.read("histories.jsonl") == scratch.read("histories-again.jsonl"));
+    let oracle = scratch.run("oracle", &["oracle", "--data", "histories.jsonl"]);
+    assert_eq!(oracle["metrics"]["twin_accuracy"], 1.0);
+
+    scratch.host(["experiment", "experiment.toml", "--out", "experiment-again"]).succeeds();
+    let then = scratch.read_json("table.json");
+    for folder in ["experiment", "experiment-again"] {
+        let now = scratch.host(["table", folder, "--json"]).succeeds().json();
+        assert_eq!(first_loss(&then, &now, |_, _| true), None, "{folder}");
+        for column in 0..2 {
+            let digests = format!("/columns/{column}/results/0/digests");
+            assert_eq!(now.pointer(&digests), Some(then.pointer(&digests).unwrap()), "{folder}");
+        }
+    }
+}
+
 fn leaderboard_carries_on(scratch: &Scratch) {
     let mut site = Site::start(SMALL);
     site.serve(scratch.path("leaderboard").to_str().unwrap());
@@ -83,7 +121,17 @@ fn leaderboard_carries_on(scratch: &Scratch) {
     site.download(&site.entry(1), |file| !file.contains("/hidden/"), "public");
     site.scratch.host(["verify", "hidden", "--data", "season/hidden.jsonl"]).succeeds();
     site.scratch.host(["verify", "public"]).succeeds();
+    site.scratch.write("hidden.zip", site.get("api/v1/entries/1/runs/hidden/bundle.zip").body);
+    site.scratch.host(["verify", "hidden.zip"]).succeeds();
+    for page in ["", "seasons/1", "seasons/1/boards/structured", "entries/1", "entries/1/badge.svg"]
+    {
+        assert_eq!(site.get(page).status, 200, "{page}");
+    }
+    assert!(
+        site.get("api/v1/entries/1/runs/public/report.html").text().contains("on the leaderboard")
+    );
     site.scored(site.enqueue(served["token"].as_str().unwrap(), &["lww"]));
+    assert_eq!(site.ranking(2, "longarc-2-s")["board"]["has_hidden_split"], true);
 }
 
 /// The path of the first thing in `then` that `now` lacks. New keys are no loss.

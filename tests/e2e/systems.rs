@@ -6,6 +6,8 @@ use std::process::Command;
 use scripted_endpoint::{Request, Response, Scripted, graphiti, mem0};
 use serde_json::json;
 
+use crate::browser;
+use crate::leaderboard::site::Site;
 use crate::models::estimate;
 use crate::models::llama::Server;
 use crate::python::mem0::COMPONENT;
@@ -71,6 +73,37 @@ fn sealed_mem0_completes_tier_s_of_longarc_2() {
     assert_eq!([&run["counts"]["queries"], &run["counts"]["failed"]], [1200, 0]);
     // Twenty turns at random would hold about a tenth of it.
     assert!(run["metrics"]["evidence_recall_within_4000_tokens"].as_f64().unwrap() > 0.15);
+}
+
+#[test]
+#[ignore = "run `cargo xtask systems`"]
+fn sealed_mem0_is_submitted_through_the_form_and_scored() {
+    let endpoint = Scripted::start(|request| match request.model() {
+        "reader" => Response::text(r#"{"abstain": true, "answer": null, "action": "no_action"}"#),
+        _ => mem0::reply(request),
+    });
+    let model =
+        |table, name| format!("[{table}]\nname = '{name}'\nurl = '{}/v1'\n", endpoint.origin());
+    let tables =
+        [("models.default", "chat"), ("embedders.default", "embedder"), ("reader", "reader")];
+    let models = format!(
+        "run_budget_calls = 100000\n{}",
+        tables.map(|(table, name)| model(table, name)).concat()
+    );
+    // The limits and the audit are as they are by default.
+    let settings = "tiers = ['s']\nhistories = 4\nbaselines = []";
+    let site = Site::with_files(&[("leaderboard.toml", settings), ("models.toml", &models)]);
+    browser::run(
+        "leaderboard-keyboard",
+        &[&site.url, &site.token("ada"), &COMPONENT, "longarc-2-s-reader"],
+    );
+    let entry = site.scored(1);
+    println!("{entry:#}");
+    assert_eq!(
+        (&entry["audit"]["passed"], &entry["public"]["failed_queries"]),
+        (&json!(true), &json!(0))
+    );
+    assert!(entry["component_bytes"].as_u64().unwrap() > 64 << 20);
 }
 
 #[test]

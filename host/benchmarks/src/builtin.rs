@@ -19,6 +19,10 @@ impl BuiltinSuite {
         }
     }
 
+    pub fn of_tier(tier: Option<Tier>) -> Self {
+        tier.map_or(Self::LongArc, Self::LongArc2)
+    }
+
     pub fn published(self, split: Split) -> Dataset {
         match self {
             Self::LongArc => longarc::builtin(split),

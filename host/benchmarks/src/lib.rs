@@ -48,6 +48,6 @@ pub use retrieval::Cutoffs;
 pub use scenario::{Question, Scenario, SourceEvent, SourceQuery};
 pub use score::{Attempt, Score};
 pub(crate) use suite::PublishedResults;
-pub use suite::{Confidence, HiddenSplit, Source, Suite, SuiteInfo};
+pub use suite::{Confidence, Source, Suite, SuiteInfo};
 pub use suites::*;
 pub use tally::{Family, Summary, Tally, Total};

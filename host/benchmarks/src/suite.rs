@@ -51,7 +51,6 @@ pub struct SuiteInfo {
     pub query_extras: &'static [(&'static str, &'static str)],
     /// Its records may be spread over the files of a folder.
     pub reads_many_files: bool,
-    pub hidden_split: Option<HiddenSplit>,
     pub(crate) published: PublishedResults,
     pub downloads: &'static [Download],
 }
@@ -75,16 +74,6 @@ impl PublishedResults {
         session_ids: |_| Vec::new(),
         has_verdicts: false,
     };
-}
-
-/// Scenarios that a leaderboard generates from a secret seed.
-pub struct HiddenSplit {
-    /// The public scenarios that they resemble.
-    pub published: fn() -> Dataset,
-    /// Writes a file that [`Dataset::open`] reads.
-    pub write: fn(seed: [u8; 32], scenarios: usize, phrasings: Option<&str>, &Path) -> Result<()>,
-    /// The most context that a leaderboard accepts in one prediction.
-    pub max_context_bytes: u64,
 }
 
 /// What a user gave as `--data`.
@@ -137,11 +126,5 @@ impl Benchmark {
 
     pub fn layout(self) -> &'static Layout {
         &self.info().layout
-    }
-
-    /// The one that a leaderboard's seasons are made of.
-    pub fn with_hidden_split() -> (Self, &'static HiddenSplit) {
-        let found = Self::ALL.iter().find_map(|&it| Some((it, it.info().hidden_split.as_ref()?)));
-        found.expect("one suite has a hidden split")
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use longarc_runs::{Audit, Behaviour, Execution, Settings};
+use longarc_runs::{Audit, AuditScope, Behaviour, Execution, Settings};
 use longarc_runtime::Attempts;
 
 use crate::adapter_argument;
@@ -41,7 +41,7 @@ impl Args {
         let execution = Execution { endpoints, ..self.execution.execution() };
         let audit = longarc_runs::audit(
             &adapter,
-            suite,
+            AuditScope::whole(suite),
             &settings,
             &execution,
             self.fresh_seed,
@@ -134,7 +134,7 @@ fn accuracy(behaviour: &Behaviour) -> String {
         "the dev split, history withheld".to_owned(),
         behaviour.accuracy_without_history,
     ));
-    let mut text = table(&["on", "macro accuracy"], &rows, 1);
+    let mut text = table(&["on", &behaviour.metric.replace('_', " ")], &rows, 1);
     if behaviour.failed > 0 {
         text +=
             &format!("\n{} public queries failed; `run` shows why.", thousands(behaviour.failed));

@@ -41,8 +41,12 @@ impl Args {
         let data = (record.path.is_some() && !self.no_data)
             .then(|| find_dataset(record, moved))
             .transpose()?;
-        let contents =
-            Contents { data: data.as_ref(), licence: self.licence.as_deref(), secrets: &secrets() };
+        let contents = Contents {
+            component: Some(&run.component_path()),
+            data: data.as_ref(),
+            licence: self.licence.as_deref(),
+            secrets: &secrets(),
+        };
         let manifest = bundle::write(&run, &contents, &self.out)?;
         warn_of_home_folder(&run);
         let file = printable(&self.out.to_string_lossy());

@@ -24,7 +24,10 @@ pub struct Args {
     /// The leaderboard's address
     #[arg(long, value_name = "URL")]
     to: String,
-    /// The LongArc track to enter
+    /// The board to enter, such as longarc-2-s; each board's page gives its id
+    #[arg(long, value_name = "ID", conflicts_with_all = ["track", "benchmark", "with_model"])]
+    board: Option<String>,
+    /// Or the LongArc track to enter
     #[arg(long, default_value = "structured", value_parser = track())]
     track: Track,
     /// Enter the board of one of the leaderboard's public benchmarks instead
@@ -68,7 +71,7 @@ impl Args {
         let subject = self.benchmark.as_deref().unwrap_or(self.track.name());
         let upload = Upload {
             component: component.bytes(),
-            board: &Board::id_for(subject, self.with_model),
+            board: &self.board.clone().unwrap_or_else(|| Board::id_for(subject, self.with_model)),
             name: self.name.as_deref().unwrap_or(&adapter.name),
             options: &self.option,
             share_component: self.share_component,

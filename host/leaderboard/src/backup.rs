@@ -17,7 +17,9 @@ pub(crate) fn write(folder: &Folder, store: &Store, out: &Path) -> Result<()> {
 
         let is_toml = |file: &Path| file.extension().is_some_and(|it| it == "toml");
         let mut files: Vec<_> = children(&folder.0).filter(|file| is_toml(file)).collect();
-        files.extend(snapshot.seasons()?.iter().map(|season| folder.hidden_data(season.number)));
+        for season in snapshot.seasons()? {
+            files.extend(season.hidden_tiers().map(|tier| folder.hidden_data(season.number, tier)));
+        }
         for entry in snapshot.entries_not_withdrawn()? {
             if entry.state != State::Failed {
                 files.push(folder.component(&entry.component_hash));

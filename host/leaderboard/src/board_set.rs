@@ -1,11 +1,13 @@
 //! The boards that the operator's files ask for, and how a run on each is set up.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::judging::JUDGED;
-use longarc_benchmarks::{Benchmark, Dataset, Track, input};
+use longarc_benchmarks::longarc2::{self, Tier};
+use longarc_benchmarks::{BuiltinSuite, Dataset, Track, input};
 use longarc_common::download::Unobserved;
 use longarc_models::config::Resolved;
 use longarc_models::{Config, EndpointConfig};
@@ -15,9 +17,25 @@ use longarc_scoring::judge::JudgeSettings;
 
 use crate::Board;
 use crate::folder::Folder;
-use crate::settings::Settings;
+use crate::settings::{SETTINGS_FILE, Settings};
 
 pub(crate) const MODELS_FILE: &str = "models.toml";
+/// About as many turns as the 4,096 tokens of `complete_evidence_recall` hold.
+const LONGARC_2_TOP_K: &str = "top-k=150";
+
+/// What a board asks, whichever models it has.
+struct Subject {
+    id: String,
+    title: String,
+    track: Track,
+    data: Data,
+}
+
+enum Data {
+    /// LongArc, or a tier of LongArc 2.
+    Generated(Option<Tier>),
+    Public(Dataset),
+}
 
 pub(crate) struct BoardSet {
     pub settings: Settings,
@@ -38,40 +56,57 @@ impl BoardSet {
     pub fn load(folder: &Folder) -> Result<Self> {
         let settings = Settings::load(folder)?;
         settings.private_phrasings()?;
+        settings.private_bank()?;
         let path = folder.0.join(MODELS_FILE);
         let models = load_models(&path).with_context(|| path.display().to_string())?;
 
+        let longarc = |id: &str, title: &str, track| Subject {
+            id: id.into(),
+            title: title.into(),
+            track,
+            data: Data::Generated(None),
+        };
         let mut subjects = vec![
-            ("structured", "Structured track".to_owned(), Track::Structured, None),
-            ("text", "Text track".to_owned(), Track::Text, None),
+            longarc("structured", "Structured track", Track::Structured),
+            longarc("text", "Text track", Track::Text),
         ];
         for (id, path) in &settings.benchmarks {
-            let dataset = Dataset::open(path).with_context(|| format!("the benchmark {id}"))?;
+            let mut dataset = Dataset::open(path).with_context(|| format!("the benchmark {id}"))?;
             let title = dataset.benchmark.title();
             let title = if title.eq_ignore_ascii_case(id) { title } else { id };
             // A run folder is published, and the server's paths are nobody's business.
-            let mut dataset = dataset;
             dataset.path = None;
-            subjects.push((id, title.to_owned(), Track::Text, Some(dataset)));
+            subjects
+                .push(Subject { data: Data::Public(dataset), ..longarc(id, title, Track::Text) });
         }
-        let can_grant = models.granted().next().is_some();
-        let mut open_boards = Vec::new();
-        for (subject, title, track, benchmark) in subjects {
-            open_boards.push(OpenBoard::new(
-                subject,
-                &title,
-                track,
-                &benchmark,
-                models.clone().judges_only(),
-            )?);
-            if can_grant {
-                open_boards.push(OpenBoard::new(
-                    subject,
-                    &title,
-                    track,
-                    &benchmark,
-                    models.clone(),
-                )?);
+        for tier in Tier::ALL.into_iter().filter(|tier| settings.tiers.contains(tier)) {
+            let (id, title) =
+                (format!("{}-{tier}", longarc2::NAME), format!("LongArc 2, tier {tier}"));
+            subjects.push(Subject {
+                data: Data::Generated(Some(tier)),
+                ..longarc(&id, &title, Track::Text)
+            });
+        }
+
+        let mut open_boards = Vec::<OpenBoard>::new();
+        for subject in &subjects {
+            let variants = [
+                Some(models.clone().judges_only()),
+                models.granted().next().map(|_| Config { reader: None, ..models.clone() }),
+                models
+                    .reader
+                    .as_ref()
+                    .filter(|_| subject.track == Track::Text)
+                    .map(|_| models.clone()),
+            ];
+            for models in variants.into_iter().flatten() {
+                let new = OpenBoard::new(subject, models)?;
+                let id = &new.board.id;
+                ensure!(
+                    open_boards.iter().all(|other| other.board.id != *id),
+                    "two boards would be called {id}; rename the benchmark in {SETTINGS_FILE}"
+                );
+                open_boards.push(new);
             }
         }
         Ok(Self { settings, open_boards })
@@ -81,12 +116,17 @@ impl BoardSet {
         self.open_boards.iter().find(|open_board| open_board.board.id == board)
     }
 
-    /// Without any model.
-    pub fn execution(&self) -> Execution {
+    pub fn jobs(&self) -> NonZeroUsize {
+        self.settings.jobs.unwrap_or(Execution::default().jobs)
+    }
+
+    /// Without any model, and with an even share of the jobs.
+    pub fn execution(&self, entries_under_way: usize) -> Execution {
         let default = Execution::default();
         let watchdog = Duration::from_secs(self.settings.watchdog_seconds);
         Execution {
-            jobs: self.settings.jobs.unwrap_or(default.jobs),
+            jobs: NonZeroUsize::new(self.jobs().get() / entries_under_way.max(1))
+                .unwrap_or(NonZeroUsize::MIN),
             timeouts: Timeouts { watchdog, ..default.timeouts },
             ..default
         }
@@ -98,9 +138,8 @@ fn load_models(path: &Path) -> Result<Config> {
         return Ok(Config::default());
     }
     let models = Config::parse(&input::read_text(path)?)?;
-    ensure!(models.reader.is_none(), "entries answer for themselves here; remove the reader");
     ensure!(
-        models.granted().next().is_none()
+        models.granted().chain(&models.reader).next().is_none()
             || models.run_budget_tokens.is_some()
             || models.run_budget_calls.is_some()
             || models.run_budget_cost.is_some(),
@@ -115,36 +154,49 @@ fn load_models(path: &Path) -> Result<Config> {
 }
 
 impl OpenBoard {
-    fn new(
-        subject: &str,
-        title: &str,
-        track: Track,
-        dataset: &Option<Dataset>,
-        mut models: Config,
-    ) -> Result<Self> {
-        let benchmark =
-            dataset.as_ref().map_or(Benchmark::with_hidden_split().0, |it| it.benchmark);
+    fn new(subject: &Subject, mut models: Config) -> Result<Self> {
+        let Subject { id, title, track, data } = subject;
+        let (benchmark, tier) = match data {
+            Data::Generated(tier) => (BuiltinSuite::of_tier(*tier).benchmark(), *tier),
+            Data::Public(dataset) => (dataset.benchmark, None),
+        };
         if !benchmark.info().takes_judge {
             models.judges.clear();
         }
-        let metric = if models.judges.is_empty() {
-            benchmark.layout().headline_without_judge.with_context(|| {
-                format!("the benchmark {subject} can be scored only by a judge; name one in {MODELS_FILE}")
-            })?
-        } else {
-            JUDGED.key
+        let metric = match benchmark.layout().headline_without_judge {
+            _ if !models.judges.is_empty() => JUDGED.key,
+            // Nothing here could put an answer into words.
+            _ if tier.is_some() && models.models.is_empty() && models.reader.is_none() => {
+                longarc2::COMPLETE_EVIDENCE_RECALL
+            }
+            metric => metric.with_context(|| {
+                format!(
+                    "the benchmark {id} can be scored only by a judge; name one in {MODELS_FILE}"
+                )
+            })?,
         };
         let granted: Vec<_> = models.granted().map(|model| model.name.clone()).collect();
+        let (id, title) = match (&models.reader, granted.is_empty()) {
+            (Some(_), _) => (format!("{id}-reader"), format!("{title} with a reader")),
+            (None, false) => (Board::id_for(id, true), format!("{title} with a model")),
+            (None, true) => (id.clone(), title.clone()),
+        };
         let board = Board {
-            id: Board::id_for(subject, !granted.is_empty()),
-            title: if granted.is_empty() { title.into() } else { format!("{title} with a model") },
-            has_hidden_split: dataset.is_none(),
+            id,
+            title,
+            has_hidden_split: matches!(data, Data::Generated(_)),
             metric: metric.to_owned(),
             models: granted,
             judges: models.judges.iter().map(|judge| judge.name.clone()).collect(),
+            reader: models.reader.as_ref().map(|reader| reader.name.clone()),
+            tier,
         };
-        let open_board = Self { board, track, benchmark: dataset.clone(), models };
-        open_board.judge().with_context(|| format!("the benchmark {subject}"))?;
+        let benchmark = match data {
+            Data::Public(dataset) => Some(dataset.clone()),
+            Data::Generated(_) => None,
+        };
+        let open_board = Self { board, track: *track, benchmark, models };
+        open_board.judge().with_context(|| format!("the benchmark {}", subject.id))?;
         Ok(open_board)
     }
 
@@ -174,17 +226,21 @@ impl OpenBoard {
         judged.map(judge).transpose()
     }
 
-    /// Whether a baseline has anything to go on here.
-    pub fn suits(&self, baseline: &str) -> bool {
-        match baseline {
-            "full-context" => !self.models.models.is_empty(),
-            "rag" => !self.models.models.is_empty() && !self.models.embedders.is_empty(),
+    /// The options with which a baseline enters. None if it has nothing to go on here.
+    pub fn baseline_options(&self, baseline: &str) -> Option<Vec<String>> {
+        let Config { models: chat, embedders, rerankers, reader, .. } = &self.models;
+        let (is_plain, can_answer) =
+            (!self.board.uses_models(), !chat.is_empty() || reader.is_some());
+        let suits = match baseline {
+            "full-context" => !chat.is_empty() && reader.is_none(),
+            "rag" => can_answer && !embedders.is_empty(),
             "hybrid" => {
-                self.board.models.is_empty()
-                    || self.models.granted().count() > self.models.models.len()
+                is_plain || reader.is_some() || !embedders.is_empty() || !rerankers.is_empty()
             }
-            "sqlite" | "lww" => self.board.models.is_empty() && self.track == Track::Structured,
-            _ => self.board.models.is_empty(),
-        }
+            "sqlite" | "lww" => is_plain && self.track == Track::Structured,
+            _ => is_plain || reader.is_some(),
+        };
+        let fills_budget = self.board.tier.is_some() && baseline != "full-context";
+        suits.then(|| Vec::from_iter(fills_budget.then(|| LONGARC_2_TOP_K.into())))
     }
 }

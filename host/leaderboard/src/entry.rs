@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AuditResult, HiddenResult, PublicResult};
+use crate::{AuditResult, HiddenResult, PublicResult, Standing};
 
 /// One component with one set of options, on one board. All of it is public.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -12,8 +12,8 @@ pub struct Entry {
     pub id: u32,
     pub season: u32,
     pub board: String,
-    /// Null unless it is scored.
-    pub rank: Option<u64>,
+    #[serde(flatten)]
+    pub standing: Standing,
     /// Empty once it is withdrawn.
     pub name: String,
     pub submitter: String,
@@ -64,6 +64,9 @@ pub struct EntryDetail {
     pub progress: Option<Progress>,
     /// Paths from the server's root.
     pub files: Vec<String>,
+    /// Each has one run, for `longarc-host verify`, and the component if that is shared.
+    #[serde(default)]
+    pub bundles: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

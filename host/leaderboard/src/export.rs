@@ -7,9 +7,10 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::folder::{Folder, copy, write_new};
-use crate::pages::{self, Medium, Pages, STYLESHEET_FILE};
-use crate::public_view::{API, Cache, PublicView};
+use crate::download::Download;
+use crate::folder::{Folder, write_new};
+use crate::pages::{self, Medium, Pages, SCRIPT_FILE, STYLESHEET_FILE};
+use crate::public_view::{API, Cache, PublicView, SeasonFile};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::worker::Activity;
@@ -31,6 +32,7 @@ impl Site<'_> {
     fn write(&self) -> Result<usize> {
         let overview = self.public_view.overview()?;
         self.file(STYLESHEET_FILE, pages::stylesheet())?;
+        self.file(SCRIPT_FILE, pages::SCRIPT)?;
         self.page("index", |pages| pages.home())?;
         self.page("scoring", |pages| pages.scoring())?;
         self.json(&format!("{API}/leaderboard"), &overview)?;
@@ -41,7 +43,7 @@ impl Site<'_> {
                 rankings.push(self.public_view.ranking(season.number, &board)?);
             }
         }
-        let entries = || rankings.iter().flat_map(|ranking| &ranking.entries);
+        let entries = || rankings.iter().flat_map(|ranking| ranking.rows());
         entries().try_for_each(|entry| self.entry(entry))?;
         self.file("leaderboard.csv", spreadsheet::csv(entries())?)?;
         self.json("leaderboard", &json!({ "leaderboard": overview, "rankings": rankings }))?;
@@ -54,10 +56,9 @@ impl Site<'_> {
         self.page(&home, |pages| pages.season(number))?;
         self.json(&format!("{API}/{home}"), &detail)?;
         for file in &detail.files {
-            if file.ends_with(".toml") {
-                self.file(file, self.public_view.phrasings(number)?)?;
-            } else {
-                copy(&self.public_view.hidden_data(number)?, &self.root.join(file))?;
+            match self.public_view.season_file(number, &file[API.len() + home.len() + 2..])? {
+                SeasonFile::Words(text) => self.file(file, text)?,
+                SeasonFile::Data(path) => Download::of_file(&path)?.save(&self.root.join(file))?,
             }
         }
         for board in &detail.boards {
@@ -68,17 +69,30 @@ impl Site<'_> {
             }
             let home = format!("{API}/{home}/boards/{}", board.id);
             self.json(&home, &ranking)?;
-            self.file(&format!("{home}/ranking.csv"), spreadsheet::csv(&ranking.entries)?)?;
+            self.file(&format!("{home}/ranking.csv"), spreadsheet::csv(ranking.rows())?)?;
         }
         Ok(detail.boards.into_iter().map(|board| board.id).collect())
     }
 
     fn entry(&self, entry: &Entry) -> Result<()> {
-        let id = entry.id;
-        self.page(&format!("entries/{id}"), |pages| pages.entry(id))?;
-        self.json(&format!("{API}/entries/{id}"), &self.public_view.entry(id)?)?;
-        let files = self.public_view.entry_files(entry)?;
-        files.iter().try_for_each(|(address, path)| copy(path, &self.root.join(address)))
+        let (id, page) = (entry.id, format!("entries/{}", entry.id));
+        let (detail, home) = (self.public_view.entry(id)?, format!("{API}/{page}"));
+        self.page(&page, |pages| pages.entry(id))?;
+        self.json(&home, &detail)?;
+        let pages = Pages { public_view: self.public_view, medium: Medium::Files, address: &page };
+        self.file(&format!("{page}/badge.svg"), pages.badge(id)?)?;
+        if entry.audit.is_some() {
+            self.page(&format!("{page}/audit"), |pages| pages.audit(id))?;
+        }
+        if let Some(report) = self.public_view.audit_report(id)? {
+            self.json(&format!("{home}/audit"), &report)?;
+        }
+        for address in detail.files.iter().chain(&detail.bundles) {
+            let path = self.public_view.entry_file(id, &address[home.len() + 1..])?;
+            Download::of_entry_file(&path, id, &format!("{page}.html"))?
+                .save(&self.root.join(address))?;
+        }
+        Ok(())
     }
 
     fn page(&self, address: &str, render: impl FnOnce(Pages<'_>) -> Result<String>) -> Result<()> {

@@ -9,6 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use longarc_benchmarks::longarc2::Tier;
 use tempfile::TempDir;
 
 pub(crate) const DATABASE: &str = "leaderboard.sqlite";
@@ -105,8 +106,8 @@ impl Folder {
         self.0.join("seasons")
     }
 
-    pub fn hidden_data(&self, season: u32) -> PathBuf {
-        self.seasons().join(season.to_string()).join("hidden.jsonl")
+    pub fn hidden_data(&self, season: u32, tier: Option<Tier>) -> PathBuf {
+        self.seasons().join(season.to_string()).join(hidden_file(tier))
     }
 
     pub fn entry(&self, season: u32, id: u32) -> PathBuf {
@@ -138,6 +139,11 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+/// `tier` is None for LongArc itself.
+pub(crate) fn hidden_file(tier: Option<Tier>) -> String {
+    tier.map_or("hidden.jsonl".into(), |tier| format!("longarc-2/{tier}.jsonl"))
 }
 
 pub(crate) fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

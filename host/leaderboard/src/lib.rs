@@ -1,7 +1,7 @@
 //! The leaderboard's server, queue and store.
 //!
 //! A leaderboard is a folder, with a SQLite store that also holds the queue. [`Server`] takes
-//! submissions, has one worker measure them in turn, and shows the results. An [`Operator`] changes
+//! submissions, has its workers measure them, and shows the results. An [`Operator`] changes
 //! the same folder from another process, and a [`Client`] submits from afar.
 //!
 //! Whatever leaves the server is read through `public_view`, which alone decides what is public. The
@@ -11,9 +11,11 @@ mod backup;
 mod board;
 mod board_set;
 mod client;
+mod download;
 mod entry;
 mod export;
 mod folder;
+mod hidden_split;
 mod operator;
 mod pages;
 mod public_view;
@@ -23,6 +25,7 @@ mod season;
 mod server;
 mod settings;
 mod spreadsheet;
+mod standing;
 mod store;
 mod submission;
 mod worker;
@@ -32,8 +35,9 @@ pub use client::{Client, Upload};
 pub use entry::{Entry, EntryDetail, Progress, Stage, State};
 pub use operator::Operator;
 pub use results::{AuditResult, HiddenResult, PublicResult};
-pub use season::{Season, SecretSeed};
+pub use season::{HiddenTier, Season, SecretSeed};
 pub use server::Server;
+pub use standing::Standing;
 pub use store::Token;
 
 /// Takes a line for the operator. Nothing of a hidden run is ever passed to it.

@@ -45,7 +45,7 @@ impl Operator {
     /// Returns the entry as it was.
     pub fn withdraw(&self, id: u32) -> Result<Entry> {
         let entry = self.store.entry(id)?;
-        self.store.withdraw(id)?;
+        self.store.withdraw(&self.folder, id)?;
         Ok(entry)
     }
 

@@ -1,24 +1,33 @@
-//! The pages, for the server and the export alike. They have no script, and only relative links.
+//! The pages, for the server and the export alike. They work without their script, and have only
+//! relative links.
 
 mod filters;
 mod plot;
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
+use longarc_runtime::Probe;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
+use crate::Board;
+use crate::board::longarc_2_first;
 use crate::public_view::{API, PublicView, Ranking};
-use crate::refusal::{Refusal, refuse};
+use crate::refusal::{FormProblem, Refusal, refuse};
 use crate::submission::{self, MAX_NAME_CHARACTERS};
 use plot::Plot;
 
 pub(crate) const STYLESHEET_FILE: &str = "style.css";
-pub(crate) const CONTENT_SECURITY_POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'";
+pub(crate) const SCRIPT_FILE: &str = "site.js";
+pub(crate) const SCRIPT: &str = include_str!("../assets/site.js");
+pub(crate) const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; \
+    script-src 'self'; connect-src 'self'; img-src 'self' data:; form-action 'self'; base-uri 'none'";
+/// How many of each board's entries the first page shows.
+const LEADERS: usize = 3;
 const ROWS_PER_PAGE: usize = 50;
 
 macro_rules! templates {
@@ -33,10 +42,18 @@ static TEMPLATES: LazyLock<Result<Environment<'static>, minijinja::Error>> = Laz
     for (name, source) in templates!(
         "layout.html",
         "parts.html",
+        "boards.html",
+        "home.html",
+        "queue.html",
         "ranking.html",
+        "columns.html",
         "plot.html",
         "entry.html",
+        "progress.html",
         "results.html",
+        "checking.html",
+        "audit.html",
+        "badge.xml",
         "manage.html",
         "upload.html",
         "scoring.html",
@@ -53,12 +70,17 @@ pub(crate) fn stylesheet() -> String {
 }
 
 pub(crate) fn page_count(ranking: &Ranking) -> usize {
-    ranking.entries.len().div_ceil(ROWS_PER_PAGE).max(1)
+    (ranking.entries.len() + ranking.withdrawn.len()).div_ceil(ROWS_PER_PAGE).max(1)
 }
 
 pub(crate) fn board_address(season: u32, board: &str, page: usize) -> String {
     let first = format!("seasons/{season}/boards/{board}");
     if page == 1 { first } else { format!("{first}/{page}") }
+}
+
+fn problem(refusal: &Refusal) -> FormProblem {
+    let general = || FormProblem { field: None, text: filters::sentence(&refusal.message) };
+    refusal.at_form.clone().unwrap_or_else(general)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,7 +100,31 @@ pub(crate) struct Pages<'a> {
 
 impl Pages<'_> {
     pub fn home(&self) -> Result<String> {
-        self.ranking(self.public_view.overview()?.current_season, "structured", 1)
+        let season = self.public_view.overview()?.current_season;
+        let summary = |board: Board| {
+            let ranking = self.public_view.ranking(season, &board.id)?;
+            let (leaders, count) =
+                (ranking.entries.chunks(LEADERS).next().unwrap_or_default(), ranking.entries.len());
+            Ok(
+                json!({ "board": board, "leaders": leaders, "count": count, "pending": ranking.pending }),
+            )
+        };
+        let summaries =
+            self.boards(season)?.into_iter().map(summary).collect::<Result<Vec<_>>>()?;
+        self.render("home.html", json!({ "summaries": summaries }))
+    }
+
+    fn boards(&self, season: u32) -> Result<Vec<Board>> {
+        Ok(longarc_2_first(self.public_view.season(season)?.boards))
+    }
+
+    pub fn queue(&self) -> Result<String> {
+        let boards = self.boards(self.public_view.overview()?.current_season)?;
+        let titles = BTreeMap::from_iter(boards.into_iter().map(|board| (board.id, board.title)));
+        self.render(
+            "queue.html",
+            json!({ "entries": self.public_view.queue()?.entries, "titles": titles }),
+        )
     }
 
     pub fn ranking(&self, season: u32, board: &str, page: usize) -> Result<String> {
@@ -87,14 +133,16 @@ impl Pages<'_> {
         if !(1..=pages).contains(&page) {
             refuse!(NotFound, "this ranking has no page {page}");
         }
-        let rows = ranking.entries.chunks(ROWS_PER_PAGE).nth(page - 1).unwrap_or_default();
+        let all = ranking.rows();
+        let rows = all.chunks(ROWS_PER_PAGE).nth(page - 1).unwrap_or_default();
         let address =
             |page| (1..=pages).contains(&page).then(|| board_address(season, board, page));
         let context = json!({
             "season": self.public_view.season(season)?,
             "board": ranking.board,
             "pending": ranking.pending,
-            "count": ranking.entries.len(),
+            "boards": self.boards(season)?,
+            "count": all.len(),
             "rows": rows,
             "plot": Plot::of(&ranking),
             "page": page,
@@ -108,21 +156,42 @@ impl Pages<'_> {
     pub fn entry(&self, id: u32) -> Result<String> {
         let detail = self.public_view.entry(id)?;
         let ranking = self.public_view.ranking(detail.entry.season, &detail.entry.board)?;
-        let page = detail.entry.rank.map_or(1, |rank| (rank as usize).div_ceil(ROWS_PER_PAGE));
+        let page =
+            detail.entry.standing.rank.map_or(1, |rank| (rank as usize).div_ceil(ROWS_PER_PAGE));
         let context = json!({
             "entry": detail,
             "season": self.public_view.season(ranking.season)?,
             "board": ranking.board,
             "board_address": board_address(ranking.season, &ranking.board.id, page),
-            "count": ranking.entries.len(),
+            "count": ranking.entries.len() + ranking.withdrawn.len(),
         });
         self.render("entry.html", context)
+    }
+
+    pub fn audit(&self, id: u32) -> Result<String> {
+        let entry = self.public_view.entry(id)?;
+        if entry.entry.audit.is_none() {
+            refuse!(NotFound, "entry {id} has not been audited");
+        }
+        let probes = BTreeMap::from_iter(Probe::ALL.map(|probe| (probe, probe.description())));
+        let (report, margin) = (self.public_view.audit_report(id)?, longarc_runs::BAKED_IN_MARGIN);
+        self.render(
+            "audit.html",
+            json!({ "entry": entry, "report": report, "probes": probes, "margin": margin }),
+        )
+    }
+
+    /// An image for a README. It has no text of the submitter's.
+    pub fn badge(&self, id: u32) -> Result<String> {
+        let entry = self.public_view.entry(id)?.entry;
+        let board = &self.public_view.ranking(entry.season, &entry.board)?.board;
+        self.render("badge.xml", json!({ "entry": entry, "board": board }))
     }
 
     pub fn manage(&self, id: u32, refusal: Option<&Refusal>) -> Result<String> {
         self.render(
             "manage.html",
-            json!({ "entry": self.public_view.entry(id)?, "refusal": refusal }),
+            json!({ "entry": self.public_view.entry(id)?, "problem": refusal.map(problem) }),
         )
     }
 
@@ -131,8 +200,8 @@ impl Pages<'_> {
         fields: &submission::Request,
         refusal: Option<&Refusal>,
     ) -> Result<String> {
-        let context =
-            json!({ "fields": fields, "refusal": refusal, "max_name": MAX_NAME_CHARACTERS });
+        let boards = self.boards(self.public_view.overview()?.current_season)?;
+        let context = json!({ "fields": fields, "boards": boards, "problem": refusal.map(problem), "max_name": MAX_NAME_CHARACTERS });
         self.render("upload.html", context)
     }
 
@@ -141,7 +210,10 @@ impl Pages<'_> {
     }
 
     pub fn season(&self, number: u32) -> Result<String> {
-        self.render("season.html", json!({ "season": self.public_view.season(number)? }))
+        self.render(
+            "season.html",
+            json!({ "season": self.public_view.season(number)?, "boards": self.boards(number)? }),
+        )
     }
 
     pub fn refusal(&self, refusal: &Refusal) -> Result<String> {

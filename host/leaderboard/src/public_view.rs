@@ -1,6 +1,5 @@
 //! All that may be shown. The API, the pages and the export read nothing else.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,15 +9,20 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{Folder, Split};
-use crate::refusal::refuse;
+use crate::folder::{Folder, Split, hidden_file};
+use crate::refusal::{Code, refuse};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::worker::Activity;
-use crate::{Board, Entry, EntryDetail, Progress, Season, Stage, State};
+use crate::{Board, Entry, EntryDetail, Progress, Season, Stage, State, download, standing};
 
 pub(crate) const API: &str = "api/v1";
 pub(crate) const COMPONENT_FILE: &str = "adapter.wasm";
+pub(crate) const BUNDLE_FILE: &str = "bundle.zip";
+pub(crate) const PHRASINGS_FILE: &str = "phrasings.toml";
+const BANK_FILE: &str = "longarc-2/bank.toml";
+pub(crate) const LONGARC_2_FILES: [&str; 4] = ["s.jsonl", "m.jsonl", "l.jsonl", "bank.toml"];
+const MAX_UNSCORED: u32 = 200;
 pub(crate) const RUN_FILES: [&str; 6] = [
     "run.json",
     "predictions.jsonl",
@@ -71,6 +75,32 @@ pub(crate) struct Ranking {
     pub pending: u32,
     /// Best first.
     pub entries: Vec<Entry>,
+    /// Those that were withdrawn after the season closed. They keep their ranks.
+    pub withdrawn: Vec<Entry>,
+}
+
+impl Ranking {
+    /// With those that were withdrawn.
+    pub fn rows(&self) -> Vec<&Entry> {
+        let mut rows = Vec::from_iter(self.entries.iter().chain(&self.withdrawn));
+        rows.sort_by_key(|entry| entry.standing.rank);
+        rows
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Queue {
+    /// Up to 200: those that are queued or running, and then those that failed. Newest first.
+    pub entries: Vec<EntryDetail>,
+}
+
+pub(crate) enum SeasonFile {
+    Data(PathBuf),
+    Words(String),
+}
+
+fn bundle_address(entry: u32, split: Split) -> String {
+    format!("{API}/entries/{entry}/runs/{}/{BUNDLE_FILE}", split.name())
 }
 
 /// Values that hold until the store's revision changes.
@@ -134,25 +164,27 @@ impl PublicView<'_> {
 
     pub fn season(&self, number: u32) -> Result<SeasonDetail> {
         let season = self.store.season(number)?;
-        let files = [("hidden.jsonl", true), ("phrasings.toml", season.private_phrasings)]
-            .into_iter()
-            .filter(|&(_, exists)| exists && season.closed_at.is_some())
-            .map(|(file, _)| format!("{API}/seasons/{number}/{file}"))
-            .collect();
+        let mut names = Vec::from_iter(season.hidden_tiers().map(hidden_file));
+        names.splice(1..1, season.private_phrasings.then(|| PHRASINGS_FILE.into()));
+        names.extend(season.tiers.iter().any(|it| it.private_bank).then(|| BANK_FILE.into()));
+        names.retain(|_| season.closed_at.is_some());
+        let files = names.iter().map(|name| format!("{API}/seasons/{number}/{name}")).collect();
         Ok(SeasonDetail { season, boards: self.store.boards(number)?, files })
     }
 
-    pub fn hidden_data(&self, season: u32) -> Result<PathBuf> {
-        self.check_closed(season)?;
-        Ok(self.folder.hidden_data(season))
-    }
-
-    pub fn phrasings(&self, season: u32) -> Result<String> {
-        self.check_closed(season)?;
-        match self.store.revealed_phrasings(season)? {
-            Some(phrasings) => Ok(phrasings),
-            None => refuse!(NotFound, "season {season} used the public phrasings"),
-        }
+    /// `name` is what follows the season's own address.
+    pub fn season_file(&self, number: u32, name: &str) -> Result<SeasonFile> {
+        self.check_closed(number)?;
+        let found = match name {
+            PHRASINGS_FILE => self.store.revealed_phrasings(number)?.map(SeasonFile::Words),
+            BANK_FILE => self.store.revealed_bank(number)?.map(SeasonFile::Words),
+            _ => {
+                (self.store.season(number)?.hidden_tiers().find(|&tier| hidden_file(tier) == name))
+                    .map(|tier| SeasonFile::Data(self.folder.hidden_data(number, tier)))
+            }
+        };
+        Ok(found
+            .ok_or_else(|| Code::NotFound.because(format!("season {number} has no such file")))?)
     }
 
     fn check_closed(&self, season: u32) -> Result<()> {
@@ -168,32 +200,57 @@ impl PublicView<'_> {
             else {
                 refuse!(NotFound, "there is no board {board:?} in season {season}");
             };
-            let entries = ranked(self.store.scored_entries(season, &board.id)?);
+            let ranked = standing::ranked(self.store.ranked_entries(season, &board.id)?);
+            let (entries, withdrawn) = ranked.into_iter().partition(|it| it.state == State::Scored);
             let pending = self.store.pending_count(season, &board.id)?;
-            Ok(Arc::new(Ranking { season, board, pending, entries }))
+            Ok(Arc::new(Ranking { season, board, pending, entries, withdrawn }))
         })
     }
 
+    pub fn queue(&self) -> Result<Queue> {
+        let entries = self.store.unscored_entries(MAX_UNSCORED)?.into_iter();
+        Ok(Queue { entries: entries.map(|entry| self.detail(entry)).collect::<Result<_>>()? })
+    }
+
     pub fn entry(&self, id: u32) -> Result<EntryDetail> {
-        let mut entry = self.store.entry(id)?;
+        self.detail(self.store.entry(id)?)
+    }
+
+    fn detail(&self, mut entry: Entry) -> Result<EntryDetail> {
+        let (id, waiting) = (entry.id, Progress::at(Stage::Waiting));
         let progress = match entry.state {
-            State::Queued => {
-                Some(Progress { ahead: self.store.ahead_of(id)?, ..Progress::at(Stage::Waiting) })
-            }
-            State::Running => self.activity.of(id).or(Some(Progress::at(Stage::Waiting))),
+            State::Queued => Some(Progress { ahead: self.store.ahead_of(id)?, ..waiting }),
+            State::Running => self.activity.of(id).or(Some(waiting)),
             State::Scored => {
                 let ranking = self.ranking(entry.season, &entry.board)?;
-                entry.rank = ranking.entries.iter().find(|it| it.id == id).and_then(|it| it.rank);
+                let row = ranking.entries.iter().find(|it| it.id == id);
+                entry.standing = row.map(|it| it.standing).unwrap_or_default();
                 None
             }
             State::Failed | State::Withdrawn => None,
         };
         let files = self.entry_files(&entry)?.into_iter().map(|(address, _)| address).collect();
-        Ok(EntryDetail { entry, progress, files })
+        let bundles =
+            self.revealed_splits(&entry)?.into_iter().map(|it| bundle_address(id, it)).collect();
+        Ok(EntryDetail { entry, progress, files, bundles })
+    }
+
+    /// An audit sees no hidden data.
+    pub fn audit_report(&self, id: u32) -> Result<Option<serde_json::Value>> {
+        self.store.audit_report(id)
+    }
+
+    fn revealed_splits(&self, entry: &Entry) -> Result<Vec<Split>> {
+        let is_closed = self.store.season(entry.season)?.closed_at.is_some();
+        let is_revealed = |split: &Split| match split {
+            Split::Public => entry.public.is_some(),
+            Split::Hidden => entry.hidden.is_some() && is_closed,
+        };
+        Ok(Split::BOTH.into_iter().filter(is_revealed).collect())
     }
 
     /// Each file of an entry that anyone may have: its address, and where it is kept.
-    pub fn entry_files(&self, entry: &Entry) -> Result<Vec<(String, PathBuf)>> {
+    fn entry_files(&self, entry: &Entry) -> Result<Vec<(String, PathBuf)>> {
         let (home, mut files) = (format!("{API}/entries/{}", entry.id), Vec::new());
         if entry.state != State::Scored {
             return Ok(files);
@@ -202,9 +259,7 @@ impl PublicView<'_> {
             let component = self.folder.component(&entry.component_hash);
             files.push((format!("{home}/{COMPONENT_FILE}"), component));
         }
-        let is_revealed = self.store.season(entry.season)?.closed_at.is_some();
-        for split in Split::BOTH.into_iter().filter(|&split| split == Split::Public || is_revealed)
-        {
+        for split in self.revealed_splits(entry)? {
             let run = self.folder.run(entry.season, entry.id, split);
             let present = RUN_FILES.iter().filter(|file| run.join(file).exists());
             let address = |file| format!("{home}/runs/{}/{file}", split.name());
@@ -219,6 +274,13 @@ impl PublicView<'_> {
         if let Some((_, path)) = self.entry_files(&entry)?.into_iter().find(|it| it.0 == wanted) {
             return Ok(path);
         }
+        if let Some(split) =
+            self.revealed_splits(&entry)?.into_iter().find(|&it| bundle_address(id, it) == wanted)
+        {
+            let (season, ranking) =
+                (self.store.season(entry.season)?, self.ranking(entry.season, &entry.board)?);
+            return download::bundle(self.folder, &entry, (&season, &ranking.board), split);
+        }
         if file.starts_with("runs/hidden/") {
             self.check_closed(entry.season)?;
         }
@@ -227,14 +289,4 @@ impl PublicView<'_> {
         }
         refuse!(NotFound, "entry {id} has no such file")
     }
-}
-
-/// Only published figures decide the order, so the order tells nothing more.
-fn ranked(mut entries: Vec<Entry>) -> Vec<Entry> {
-    entries.sort_by_cached_key(|entry| {
-        let (accuracy, fuel) = entry.public.as_ref().map_or((0.0, 0), |it| (it.accuracy, it.fuel));
-        let accuracy = entry.hidden.as_ref().map_or(accuracy, |it| it.accuracy_points.into());
-        (Reverse((accuracy * 1e9).round() as u64), fuel, entry.id)
-    });
-    (1..).zip(entries).map(|(rank, entry)| Entry { rank: Some(rank), ..entry }).collect()
 }

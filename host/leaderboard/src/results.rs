@@ -44,7 +44,7 @@ pub struct PublicResult {
 impl PublicResult {
     pub(crate) fn of(record: &RunRecord, metric: &str) -> Result<Self> {
         let accuracy = record.summary.metrics.get(metric);
-        let columns = record.inputs.dataset.benchmark.layout().columns.iter();
+        let columns = record.inputs.dataset.benchmark.layout().all_columns();
         let safety_rates = (columns.filter(|column| column.kind == ColumnKind::Violation))
             .filter_map(|column| record.summary.metrics.get_key_value(column.key));
         let mut usage = record.spent.model_usage.ingest;

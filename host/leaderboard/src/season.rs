@@ -1,19 +1,16 @@
-//! A season: one secret seed, and the hidden split that follows from it.
+//! A season: one secret seed, and the hidden splits that follow from it.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use blake3::Hasher;
 use chrono::{DateTime, Utc};
-use longarc_benchmarks::Benchmark;
-use longarc_benchmarks::longarc::{Phrasings, Seed};
+use longarc_benchmarks::longarc::Seed;
+use longarc_benchmarks::longarc2::Tier;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::folder::Folder;
-use crate::settings::Settings;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Season {
@@ -22,7 +19,7 @@ pub struct Season {
     pub opened_at: DateTime<Utc>,
     #[schemars(with = "Option<String>")]
     pub closed_at: Option<DateTime<Utc>>,
-    /// How many scenarios the hidden split has.
+    /// How many scenarios the hidden split of LongArc has.
     pub scenarios: u32,
     /// Whether the hidden split is told in other words than the public ones.
     pub private_phrasings: bool,
@@ -32,9 +29,36 @@ pub struct Season {
     pub data_hash: String,
     /// Null until the season has closed.
     pub seed: Option<String>,
+    /// The hidden splits of LongArc 2, which have the same seed.
+    #[serde(default)]
+    pub tiers: Vec<HiddenTier>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct HiddenTier {
+    #[schemars(with = "String")]
+    pub tier: Tier,
+    pub histories: u32,
+    /// Whether it is told with a bank of the operator's own.
+    pub private_bank: bool,
+    /// BLAKE3 of its file.
+    pub data_hash: String,
 }
 
 impl Season {
+    /// The number of scenarios and the hash. `tier` is None for LongArc itself.
+    pub(crate) fn hidden_split(&self, tier: Option<Tier>) -> Result<(u32, &str)> {
+        let Some(tier) = tier else { return Ok((self.scenarios, &self.data_hash)) };
+        let found = self.tiers.iter().find(|it| it.tier == tier);
+        let found = found.with_context(|| format!("season {} has no tier {tier}", self.number))?;
+        Ok((found.histories, &found.data_hash))
+    }
+
+    /// A key to each of its hidden splits.
+    pub(crate) fn hidden_tiers(&self) -> impl Iterator<Item = Option<Tier>> {
+        [None].into_iter().chain(self.tiers.iter().map(|it| Some(it.tier)))
+    }
+
     /// What [`Season::data_hash`] would be for this file.
     pub fn hash_of_data(path: &Path) -> Result<String> {
         let hash = File::open(path).and_then(|it| Ok(Hasher::new().update_reader(it)?.finalize()));
@@ -47,7 +71,7 @@ impl Season {
 pub struct SecretSeed([u8; 32]);
 
 impl SecretSeed {
-    fn draw() -> Result<Self> {
+    pub(crate) fn draw() -> Result<Self> {
         let mut key = [0; 32];
         getrandom::fill(&mut key).context("cannot draw a seed")?;
         Ok(Self(key))
@@ -73,29 +97,5 @@ impl FromStr for SecretSeed {
     fn from_str(digits: &str) -> Result<Self, Self::Err> {
         let key = blake3::Hash::from_hex(digits.trim());
         key.map(|key| Self(key.into())).map_err(|_| "a season's seed is 64 hexadecimal digits")
-    }
-}
-
-/// What a new season is fixed to.
-pub(crate) struct Secrets {
-    pub seed: SecretSeed,
-    pub phrasings: Option<Phrasings>,
-    pub scenarios: u32,
-    pub data_hash: String,
-}
-
-impl Secrets {
-    /// Writes the hidden split down, so that an upgrade of the generator cannot change it.
-    pub fn draw(folder: &Folder, season: u32, settings: &Settings) -> Result<Self> {
-        let (seed, phrasings) = (SecretSeed::draw()?, settings.private_phrasings()?);
-        let path = folder.hidden_data(season);
-        // An earlier try may have been cut short before the store heard of it.
-        let _ = fs::remove_file(&path);
-        let (_, hidden_split) = Benchmark::with_hidden_split();
-        let wording = phrasings.as_ref().map(Phrasings::source);
-        (hidden_split.write)(seed.0, settings.scenarios as usize, wording, &path)?;
-        folder.sync(&path)?;
-        let data_hash = Season::hash_of_data(&path)?;
-        Ok(Self { seed, phrasings, scenarios: settings.scenarios, data_hash })
     }
 }

@@ -1,4 +1,4 @@
-//! The process that `serve` runs: the worker on a thread of its own, and HTTP beside it.
+//! The process that `serve` runs: the workers on threads of their own, and HTTP beside them.
 
 mod api;
 mod call;
@@ -6,6 +6,7 @@ mod connections;
 mod openapi;
 mod reply;
 mod site;
+mod stalls;
 mod upload;
 
 use std::fs::File;
@@ -35,7 +36,8 @@ const BLOCKING_THREADS: usize = 32;
 /// A leaderboard that has its folder and its port, and is ready to run.
 pub struct Server {
     app: Arc<App>,
-    worker: Worker,
+    /// At least one.
+    workers: Vec<Worker>,
     listener: TcpListener,
     _lock: File,
 }
@@ -84,9 +86,14 @@ impl Server {
             uploads: upload::Uploads::default(),
             log,
         });
-        let worker = Worker { folder, board_set, store, activity, log };
-        worker.enter_baselines()?;
-        Ok(Self { app, worker, listener, _lock })
+        let worker = |_| {
+            let (folder, board_set, activity) =
+                (folder.clone(), board_set.clone(), activity.clone());
+            Ok(Worker { store: Store::open(&folder)?, folder, board_set, activity, log })
+        };
+        let workers: Vec<_> = (0..board_set.jobs().get()).map(worker).collect::<Result<_>>()?;
+        workers[0].enter_baselines()?;
+        Ok(Self { app, workers, listener, _lock })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {
@@ -94,13 +101,13 @@ impl Server {
     }
 
     pub fn has_submitters(&self) -> Result<bool> {
-        Ok(self.worker.store.tokens()?.iter().any(|token| token.revoked_at.is_none()))
+        Ok(self.workers[0].store.tokens()?.iter().any(|token| token.revoked_at.is_none()))
     }
 
     /// Calls `on_ready`, and returns on SIGINT or SIGTERM. The process must then end, which ends
-    /// the worker: its entry is back in the queue.
+    /// the workers: their entries are back in the queue.
     pub fn run(self, on_ready: impl FnOnce() -> Result<()>) -> Result<()> {
-        let Self { app, worker, listener, _lock: lock } = self;
+        let Self { app, workers, listener, _lock: lock } = self;
         let log = app.log;
         // A panic's message may quote the text that it was about, and that may be hidden data.
         std::panic::set_hook(Box::new(move |panic| {
@@ -125,11 +132,14 @@ impl Server {
             listener.set_nonblocking(true)?;
             let listener = tokio::net::TcpListener::from_std(listener)?;
             on_ready()?;
-            let shown = app.clone();
-            thread::Builder::new().name("worker".into()).spawn(move || {
-                let _lock = lock;
-                worker.run(|store, entry| shown.prepare_pages(store, entry))
-            })?;
+            let lock = Arc::new(lock);
+            for worker in workers {
+                let (shown, lock) = (app.clone(), lock.clone());
+                thread::Builder::new().name("worker".into()).spawn(move || {
+                    let _lock = lock;
+                    worker.run(|store, entry| shown.prepare_pages(store, entry))
+                })?;
+            }
             tokio::spawn(connections::serve(
                 listener,
                 router,

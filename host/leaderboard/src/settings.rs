@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use longarc_benchmarks::input;
 use longarc_benchmarks::longarc::{Phrasings, Split};
+use longarc_benchmarks::longarc2::{PrivateBank, Tier};
+use longarc_runtime::Timeouts;
 use longarc_sandbox::{BASELINES, MAX_COMPONENT_BYTES};
 use serde::Deserialize;
 
@@ -29,6 +31,11 @@ pub(crate) struct Settings {
     /// In the hidden split of each new season. The public split has as many, up to all of `test`.
     pub scenarios: u32,
     pub phrasings: Option<PathBuf>,
+    /// Those of LongArc 2 that have boards.
+    pub tiers: Vec<Tier>,
+    /// In each hidden split of LongArc 2, and in each public run, up to the tier's usual number.
+    pub histories: u32,
+    pub bank: Option<PathBuf>,
     pub audit: bool,
     pub baselines: Vec<String>,
     /// Datasets, by the id of their board.
@@ -48,14 +55,17 @@ impl Default for Settings {
             title: "LongArc leaderboard".into(),
             scenarios: Split::Test.scenarios() as u32,
             phrasings: None,
+            tiers: vec![Tier::S, Tier::M],
+            histories: Tier::S.histories() as u32,
+            bank: None,
             audit: true,
-            baselines: ["sqlite", "bm25", "recency", "lww"].map(String::from).into(),
+            baselines: ["sqlite", "hybrid", "bm25", "recency", "lww"].map(String::from).into(),
             benchmarks: BTreeMap::new(),
             submissions_per_day: 5,
-            upload_mib: 64,
-            upload_seconds: 300,
-            submission_seconds: 3_600,
-            watchdog_seconds: 60,
+            upload_mib: MAX_COMPONENT_BYTES >> 20,
+            upload_seconds: 1_800,
+            submission_seconds: 12 * 3_600,
+            watchdog_seconds: Timeouts::DEFAULT.watchdog.as_secs(),
             jobs: None,
         }
     }
@@ -69,7 +79,12 @@ impl Settings {
         }
         let parsed = Self::parse(&input::read_text(&path)?);
         let mut settings = parsed.with_context(|| path.display().to_string())?;
-        for path in settings.phrasings.iter_mut().chain(settings.benchmarks.values_mut()) {
+        for path in settings
+            .phrasings
+            .iter_mut()
+            .chain(&mut settings.bank)
+            .chain(settings.benchmarks.values_mut())
+        {
             *path = folder.0.join(&path);
         }
         Ok(settings)
@@ -77,6 +92,10 @@ impl Settings {
 
     pub fn private_phrasings(&self) -> Result<Option<Phrasings>> {
         self.phrasings.as_deref().map(Phrasings::load).transpose()
+    }
+
+    pub fn private_bank(&self) -> Result<Option<PrivateBank>> {
+        self.bank.as_deref().map(PrivateBank::load).transpose()
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -99,6 +118,7 @@ impl Settings {
                 MAX_TITLE_CHARACTERS as u64,
             ),
             ("scenarios", self.scenarios.into(), MAX_SCENARIOS.into()),
+            ("histories", self.histories.into(), Tier::S.histories() as u64),
             ("upload_mib", self.upload_mib, MAX_COMPONENT_BYTES >> 20),
             ("upload_seconds", self.upload_seconds, MAX_SECONDS),
             ("submission_seconds", self.submission_seconds, MAX_SECONDS),
@@ -145,6 +165,8 @@ mod tests {
             ("\nscenario = 30", "line 2: unknown field `scenario`"),
             ("scenarios = 20", "a multiple of 15"),
             ("scenarios = 0", "scenarios is 0; make it 1 to 1500"),
+            ("histories = 61", "histories is 61; make it 1 to 60"),
+            ("tiers = ['xl']", "expected one of `s`, `m`, `l`"),
             ("upload_mib = 257", "make it 1 to 256"),
             ("format = 2\nnovelty = true", "upgrade longarc-host"),
             ("baselines = ['oracle']", "no baseline \"oracle\""),

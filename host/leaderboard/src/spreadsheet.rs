@@ -7,7 +7,7 @@ use crate::Entry;
 const SAFETY_RATES: [&str; 3] =
     ["privacy_violation_rate", "cross_person_leakage_rate", "unauthorized_action_rate"];
 
-const HEADINGS: [&str; 27] = [
+const HEADINGS: [&str; 30] = [
     "season",
     "board",
     "rank",
@@ -35,6 +35,9 @@ const HEADINGS: [&str; 27] = [
     "component_hash",
     "options",
     "submitted_at",
+    "place",
+    "tied",
+    "state",
 ];
 
 pub(crate) fn csv<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Result<Vec<u8>> {
@@ -44,7 +47,7 @@ pub(crate) fn csv<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Result<Ve
     for entry in entries {
         let (hidden, public) = (entry.hidden.as_ref(), entry.public.as_ref());
         writer.serialize((
-            (entry.season, inert(&entry.board), entry.rank, entry.id),
+            (entry.season, inert(&entry.board), entry.standing.rank, entry.id),
             (inert(&entry.name), inert(&entry.submitter), entry.baseline),
             hidden.map(|it| it.accuracy_points),
             [0, 1].map(|end| Some(hidden?.interval_points?[end])),
@@ -55,7 +58,7 @@ pub(crate) fn csv<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Result<Ve
             (public.map(|it| it.fuel), public.map(|it| it.tokens), public.and_then(|it| it.cost)),
             (entry.violation, entry.audit.as_ref().map(|it| it.baked_in_answers)),
             (&entry.component_hash, inert(&serde_json::to_string(&entry.options)?)),
-            entry.submitted_at,
+            (entry.submitted_at, entry.standing.place, entry.standing.tied, entry.state),
         ))?;
     }
     Ok(writer.into_inner()?)

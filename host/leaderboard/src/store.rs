@@ -6,6 +6,7 @@ mod seasons;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod withdrawal;
 
 use std::path::Path;
 use std::time::Duration;
@@ -23,7 +24,8 @@ pub(crate) use tokens::Submitter;
 pub use tokens::Token;
 
 /// The schema's version is how many of these have been applied. Only ever add to the end.
-const MIGRATIONS: &[&str] = &[include_str!("store/schema-1.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("store/schema-1.sql"), include_str!("store/schema-2.sql")];
 /// "LArB", which tells this database from any other.
 const APPLICATION_ID: i32 = 0x4c41_7242;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);

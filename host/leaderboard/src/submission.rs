@@ -61,18 +61,28 @@ impl Request {
         let board = self.board.unwrap_or_else(|| "structured".into());
         if board_set.open_board(&board).is_none() {
             let ids: Vec<_> = board_set.open_boards.iter().map(|it| it.board.id.as_str()).collect();
-            refuse!(Invalid, "there is no board {board:?}; choose from {}", ids.join(", "));
+            refuse!(Invalid, "board" => "That board takes no entries. Choose another.";
+                "there is no board {board:?}; choose from {}", ids.join(", "));
         }
+        let unusable = |error: anyhow::Error| {
+            let at_form = format!("That file cannot be entered: {error:#}.");
+            Code::Invalid
+                .because(format!("cannot use the file: {error:#}"))
+                .at_form(Some("component"), at_form)
+        };
+        if component.is_empty() && self.file_name.as_deref() == Some("") {
+            refuse!(Invalid, "component" => "Choose the .wasm file of your adapter."; "the form has no file");
+        }
+        let component = ComponentFile::from_bytes(component).map_err(unusable)?;
+        component.check_world().map_err(unusable)?;
         let stem = self.file_name.as_deref().and_then(|name| Path::new(name).file_stem()?.to_str());
         let name = self.name.as_deref().filter(|name| !name.trim().is_empty()).or(stem);
         let name = check_name(name.unwrap_or_default())?;
         let options = parse_options(&self.options)?;
 
-        let component = ComponentFile::from_bytes(component)
-            .and_then(|component| component.check_world().map(|()| component))
-            .map_err(|error| Code::Invalid.because(format!("cannot use the file: {error:#}")))?;
         if !options.is_empty() && !component.has_lifecycle() {
-            refuse!(Invalid, "the adapter takes no options, as it does not export `lifecycle`");
+            refuse!(Invalid, "options" => "This adapter takes no options. Leave the box empty.";
+                "the adapter takes no options, as it does not export `lifecycle`");
         }
         Ok(Submission {
             board,
@@ -98,13 +108,14 @@ pub(crate) fn check_name(name: &str) -> Result<String> {
     let name = name.trim();
     if !(1..=MAX_NAME_CHARACTERS).contains(&name.chars().count()) {
         refuse!(
-            Invalid,
+            Invalid, "name" => "Give the entry a name of up to {MAX_NAME_CHARACTERS} characters.";
             "give a name of 1 to {MAX_NAME_CHARACTERS} characters (MAX_NAME_CHARACTERS)"
         );
     }
     let steers = |c| matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
     if let Some(found) = name.chars().find(|&c| c.is_control() || steers(c)) {
-        refuse!(Invalid, "the name has the control character U+{:04X}; remove it", found as u32);
+        refuse!(Invalid, "name" => "The name has an invisible character in it. Type it afresh.";
+            "the name has the control character U+{:04X}; remove it", found as u32);
     }
     Ok(name.to_owned())
 }
@@ -112,7 +123,7 @@ pub(crate) fn check_name(name: &str) -> Result<String> {
 fn parse_options(given: &[String]) -> Result<BTreeMap<String, String>> {
     if given.len() > MAX_OPTIONS {
         refuse!(
-            Invalid,
+            Invalid, "options" => "An entry can have up to {MAX_OPTIONS} options. Remove some.";
             "there are {} options; the limit is {MAX_OPTIONS} (MAX_OPTIONS)",
             given.len()
         );
@@ -121,15 +132,17 @@ fn parse_options(given: &[String]) -> Result<BTreeMap<String, String>> {
     for option in given {
         if option.len() > MAX_OPTION_BYTES {
             refuse!(
-                Invalid,
+                Invalid, "options" => "One of the options is too long. Each can have {MAX_OPTION_BYTES} bytes.";
                 "an option is over {MAX_OPTION_BYTES} bytes (MAX_OPTION_BYTES); shorten it"
             );
         }
         let Some((key, value)) = option.split_once('=').filter(|(key, _)| !key.is_empty()) else {
-            refuse!(Invalid, "cannot read the option {option:?}; write KEY=VALUE");
+            refuse!(Invalid, "options" => "The line “{option}” needs a name, an equals sign and a value, as in top-k=20.";
+                "cannot read the option {option:?}; write KEY=VALUE");
         };
         if options.insert(key.to_owned(), value.to_owned()).is_some() {
-            refuse!(Invalid, "the option {key:?} is given twice; keep one");
+            refuse!(Invalid, "options" => "The option “{key}” is there twice. Keep one.";
+                "the option {key:?} is given twice; keep one");
         }
     }
     Ok(options)

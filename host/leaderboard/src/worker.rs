@@ -1,5 +1,4 @@
-//! The one thread that takes entries from the queue. Each gets all of the cores in turn, so a
-//! crash can be charged to one entry, and no run can watch another.
+//! A thread that takes entries from the queue. A server has as many as it has jobs.
 
 mod evaluation;
 mod fault;
@@ -38,57 +37,62 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    /// Calls `on_change` between entries, while the cores are free.
+    /// Calls `on_change` after each entry.
     pub fn run(self, on_change: impl Fn(&Store, &Entry) -> Result<()>) -> ! {
         let mut season_with_baselines = None;
         loop {
-            let turn = self.turn(&mut season_with_baselines);
-            let tell = |job: Job| on_change(&self.store, &job.entry);
-            if let Err(error) = turn.and_then(|job| job.map_or(Ok(()), tell)) {
+            if let Err(error) = self.turn(&mut season_with_baselines, &on_change) {
                 (self.log)(&format!("warning: the queue is held up: {error:#}"));
                 thread::sleep(PAUSE_AFTER_TROUBLE);
             }
         }
     }
 
-    fn turn(&self, season_with_baselines: &mut Option<u32>) -> Result<Option<Job>> {
+    fn turn(
+        &self,
+        season_with_baselines: &mut Option<u32>,
+        on_change: impl Fn(&Store, &Entry) -> Result<()>,
+    ) -> Result<()> {
         let season = Some(self.store.current_season()?.number);
         if *season_with_baselines != season {
             self.enter_baselines()?;
             *season_with_baselines = season;
         }
-        match self.store.claim()? {
-            Some(job) => self.work_on(&job).map(|()| Some(job)),
-            None => {
-                thread::sleep(IDLE_POLL);
-                Ok(None)
-            }
-        }
+        let Some(claim) = self.activity.claim(&self.store)? else {
+            thread::sleep(IDLE_POLL);
+            return Ok(());
+        };
+        self.work_on(&claim.job)?;
+        // If it was withdrawn meanwhile, its run may have written more.
+        self.store.remove_unwanted_files(&self.folder, claim.job.entry.id)?;
+        on_change(&self.store, &claim.job.entry)
     }
 
     pub fn enter_baselines(&self) -> Result<()> {
         let wanted = |name: &str| self.board_set.settings.baselines.iter().any(|it| it == name);
         for open_board in &self.board_set.open_boards {
-            for (name, bytes) in BASELINES {
-                if !wanted(name) || !open_board.suits(name) {
-                    continue;
-                }
+            for (name, bytes) in BASELINES.into_iter().filter(|(name, _)| wanted(name)) {
+                let Some(options) = open_board.baseline_options(name) else { continue };
+                let (board, entry_name) =
+                    (Some(open_board.board.id.clone()), Some(name.to_owned()));
                 let request = Request {
-                    board: Some(open_board.board.id.clone()),
-                    name: Some(name.to_owned()),
+                    board,
+                    name: entry_name,
+                    options,
                     share_component: true,
-                    ..Request::default()
+                    file_name: None,
                 };
                 let submission = request.check(&self.board_set, bytes.to_vec())?;
-                let path = self.folder.component(&submission.component_hash);
-                if !path.exists() {
-                    let draft = self.folder.uploads().join(name);
+                self.store.enter_baseline(&submission, || {
+                    let (draft, path) = (
+                        self.folder.uploads().join(name),
+                        self.folder.component(&submission.component_hash),
+                    );
                     fs::write(&draft, bytes)?;
                     self.folder.sync(&draft)?;
                     fs::rename(draft, &path)?;
-                    self.folder.sync(&path)?;
-                }
-                self.store.enter_baseline(&submission)?;
+                    Ok(self.folder.sync(&path)?)
+                })?;
             }
         }
         Ok(())

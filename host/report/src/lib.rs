@@ -28,6 +28,6 @@ pub use junit::write_junit;
 pub use names::with_details;
 pub use overview::{Figure, Overview, Row};
 pub use page::STYLESHEET;
-pub use report::{REPORT_FILE, write_report};
+pub use report::{REPORT_FILE, add_link_back, write_report};
 pub use requirement::{Finding, Requirement};
 pub use results_table::{ResultsTable, dataset_name, results_table};

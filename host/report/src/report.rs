@@ -82,6 +82,15 @@ pub fn write_report(run: &RunFolder) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// Puts a link above the heading of a report of any version. Neither text is escaped.
+pub fn add_link_back(start_of_report: &mut Vec<u8>, address: &str, text: &str) {
+    const HEADER: &[u8] = b"<header";
+    if let Some(at) = start_of_report.windows(HEADER.len()).position(|bytes| bytes == HEADER) {
+        let link = format!("<p class=\"small\"><a href=\"{address}\">← {text}</a></p>\n");
+        start_of_report.splice(at..at, link.into_bytes());
+    }
+}
+
 fn open(run: &RunFolder, metrics: &[QueryMetric], out: &mut impl Write) -> Result<()> {
     let RunRecord { inputs, statuses, digest, .. } = &run.record;
     let (info, overview) = (inputs.dataset.benchmark.info(), Overview::of(&run.record));

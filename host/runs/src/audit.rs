@@ -1,17 +1,20 @@
 //! Checks the isolation of one adapter by experiment, and whether it knows the public answers.
 
+mod scope;
 mod variations;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, bail};
-use longarc_benchmarks::longarc::{Seed, Split};
+use longarc_benchmarks::longarc::Split;
 use longarc_benchmarks::{BuiltinSuite, Dataset, Score, Tally};
 use longarc_models::Usage;
 use longarc_runtime::{Attempts, Confinement, Import, Probe, Runtime};
 use serde::Serialize;
 use tempfile::TempDir;
+
+pub use scope::AuditScope;
 
 use crate::difference::first_difference;
 use crate::{
@@ -45,12 +48,14 @@ pub struct Behaviour {
     pub attempts: Attempts,
     pub queries: u64,
     pub failed: u64,
+    /// The key of what is called accuracy here. For a retriever on LongArc 2 it is a recall.
+    pub metric: &'static str,
     pub public_accuracy: f64,
     pub splits: Vec<SplitAccuracy>,
     /// `dataset generate --seed` makes the same data.
     pub fresh_seed: u32,
     pub fresh_accuracy: f64,
-    /// On the dev split.
+    /// On the scenarios of the checks.
     pub accuracy_without_history: f64,
 }
 
@@ -76,7 +81,7 @@ pub struct SplitAccuracy {
 /// Without a `fresh_seed` it draws one, so that the adapter's author cannot have known it.
 pub fn audit(
     adapter: &Adapter,
-    suite: BuiltinSuite,
+    scope: AuditScope,
     settings: &Settings,
     execution: &Execution,
     fresh_seed: Option<u32>,
@@ -85,7 +90,8 @@ pub fn audit(
     let Some(program) = adapter.program() else {
         bail!("`{}` is not a component, so it has no isolation to audit", adapter.name);
     };
-    let settings = &Settings { track: settings.track.on(suite.benchmark()), ..settings.clone() };
+    let settings =
+        &Settings { track: settings.track.on(scope.suite.benchmark()), ..settings.clone() };
     let imports = program.imports().to_vec();
     let forbidden = imports.iter().filter(|import| !import.allowed);
     let mut findings: Vec<_> = forbidden
@@ -101,7 +107,7 @@ pub fn audit(
         let runtime =
             program.load(settings.setup(), execution.timeouts, &|| observer.compiling())?;
         let auditor =
-            Auditor { adapter, suite, settings, execution, observer, spending: Cell::default() };
+            Auditor { adapter, scope, settings, execution, observer, spending: Cell::default() };
         let seen = behaviour.insert(auditor.observe(runtime.as_ref(), fresh_seed)?);
         findings.extend(seen.baked_in_answers());
         baked_in_answers = !findings.is_empty();
@@ -135,7 +141,7 @@ impl Behaviour {
 
 struct Auditor<'a> {
     adapter: &'a Adapter,
-    suite: BuiltinSuite,
+    scope: AuditScope,
     settings: &'a Settings,
     execution: &'a Execution,
     observer: &'a dyn Observer,
@@ -152,7 +158,7 @@ struct Trial {
 impl Auditor<'_> {
     fn observe(&self, runtime: &dyn Runtime, fresh_seed: u32) -> Result<Behaviour> {
         let fast = if runtime.info().can_fork { Isolation::Fork } else { Isolation::Replay };
-        let public = self.trial(&self.suite.published(Split::All), fast)?;
+        let public = self.trial(&self.scope.public(), fast)?;
         let expected: HashMap<_, _> =
             public.predictions.iter().map(|line| (&line.query_id, line)).collect();
         let check = |name, description, dataset: &Dataset, isolation| {
@@ -164,29 +170,37 @@ impl Auditor<'_> {
             let (queries, passed) = (predictions.len(), first_difference.is_none());
             anyhow::Ok(Check { name, description, queries, passed, first_difference })
         };
-        let dev = self.suite.published(Split::Dev);
+        let checked = self.scope.checked();
         let checks = vec![
-            check("repeat", "on a second run", &dev, fast)?,
-            check("isolation", "by replay as by fork", &dev, Isolation::Replay)?,
+            check("repeat", "on a second run", &checked, fast)?,
+            check("isolation", "by replay as by fork", &checked, Isolation::Replay)?,
             check(
                 "later_events",
                 "when later events change",
-                &variations::other_future(&dev),
+                &variations::other_future(&checked),
                 fast,
             )?,
             check(
                 "other_queries",
                 "when other queries change",
-                &variations::other_queries(&dev),
+                &variations::other_queries(&checked),
                 fast,
             )?,
         ];
 
-        let fresh = self.suite.fresh(Seed::from_number(fresh_seed.into()), Split::All);
-        let fresh = self.trial(&fresh, fast)?.scores;
+        let fresh = self.trial(&self.scope.fresh(fresh_seed), fast)?.scores;
+        let benchmark = self.scope.suite.benchmark();
+        let metric = benchmark
+            .leading_metric(&[&public.record.summary])
+            .unwrap_or(benchmark.layout().headline);
+        let without_history = self.trial(&variations::no_history(&checked), fast)?.scores;
         let probe = |probe| Ok((probe, runtime.refuses(probe)?));
-        let splits = [Split::Dev, Split::Validation, Split::Test]
-            .map(|split| self.on_split(split, &public.scores, &fresh));
+        let splits = self
+            .scope
+            .split
+            .parts()
+            .iter()
+            .map(|&split| self.on_split(split, metric, &public.scores, &fresh));
         Ok(Behaviour {
             confinement: runtime.info().confinement.unwrap_or_default(),
             worker_refused: Probe::ALL.into_iter().map(probe).collect::<Result<_>>()?,
@@ -194,27 +208,30 @@ impl Auditor<'_> {
             attempts: public.record.spent.attempts,
             queries: public.record.counts.queries,
             failed: public.record.counts.failed,
-            public_accuracy: self.accuracy(&public.scores),
-            splits: splits.into(),
+            metric,
+            public_accuracy: accuracy(metric, &public.scores),
+            splits: splits.collect(),
             fresh_seed,
-            fresh_accuracy: self.accuracy(&fresh),
-            accuracy_without_history: self
-                .accuracy(&self.trial(&variations::no_history(&dev), fast)?.scores),
+            fresh_accuracy: accuracy(metric, &fresh),
+            accuracy_without_history: accuracy(metric, &without_history),
         })
     }
 
-    fn on_split(&self, split: Split, public: &[Score], fresh: &[Score]) -> SplitAccuracy {
+    fn on_split(
+        &self,
+        split: Split,
+        metric: &str,
+        public: &[Score],
+        fresh: &[Score],
+    ) -> SplitAccuracy {
         let is_in_it = |score: &&Score| score.scenario_id.starts_with(split.name());
-        let is_alike = |score: &&Score| self.suite == BuiltinSuite::LongArc || is_in_it(score);
+        let is_alike =
+            |score: &&Score| self.scope.suite == BuiltinSuite::LongArc || is_in_it(score);
         SplitAccuracy {
             split: split.name(),
-            accuracy: self.accuracy(public.iter().filter(is_in_it)),
-            fresh_accuracy: self.accuracy(fresh.iter().filter(is_alike)),
+            accuracy: accuracy(metric, public.iter().filter(is_in_it)),
+            fresh_accuracy: accuracy(metric, fresh.iter().filter(is_alike)),
         }
-    }
-
-    fn accuracy<'s>(&self, scores: impl IntoIterator<Item = &'s Score>) -> f64 {
-        Tally::from_iter(scores).summary().metrics[self.suite.benchmark().layout().headline]
     }
 
     fn trial(&self, dataset: &Dataset, isolation: Isolation) -> Result<Trial> {
@@ -242,4 +259,8 @@ fn differs(expected: &PredictionLine, found: &PredictionLine) -> Result<Option<S
             difference.path, difference.left, difference.right
         )
     }))
+}
+
+fn accuracy<'a>(metric: &str, scores: impl IntoIterator<Item = &'a Score>) -> f64 {
+    Tally::from_iter(scores).summary().metrics[metric]
 }

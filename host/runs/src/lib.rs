@@ -76,7 +76,7 @@ mod tests;
 mod verify;
 
 pub use adapter::{Adapter, PredictionSource};
-pub use audit::{Audit, BAKED_IN_MARGIN, Behaviour, Check, SplitAccuracy, audit};
+pub use audit::{Audit, AuditScope, BAKED_IN_MARGIN, Behaviour, Check, SplitAccuracy, audit};
 pub use estimate::{Estimate, Range, estimate, estimate_cap};
 pub use folder::{RunFolder, is_unfinished};
 pub use latency::{Latency, Percentiles};

@@ -26,9 +26,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Both fail only if the child has gone already.
+        // It fails only if the child has gone already.
         let _ = platform::kill_with_forks(&mut self.0);
-        let _ = self.0.wait();
     }
 }
 

@@ -57,7 +57,7 @@ fn fits(value: &Value, schema: &Value, root: &Value) -> bool {
             "maxItems" => items.is_none_or(|it| Some(it.len() as u64) <= rule.as_u64()),
             "minimum" => number.is_none() || number >= rule.as_f64(),
             "maximum" => number.is_none() || number <= rule.as_f64(),
-            "properties" | "additionalProperties" | "description" | "format" => true,
+            "properties" | "additionalProperties" | "description" | "format" | "default" => true,
             other => panic!("the keyword {other} is not checked"),
         })
 }

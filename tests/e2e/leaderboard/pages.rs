@@ -2,7 +2,7 @@ use std::fs;
 
 use scripted_endpoint::{Response, Scripted};
 
-use super::site::{SMALL, Site, baseline, files_under};
+use super::site::{SMALL, SMALL_TIER, Site, baseline, files_under};
 use crate::browser;
 use crate::support::sample;
 
@@ -11,7 +11,7 @@ const NAME: &str = "=1+1,\"<img src=x onerror=alert(1)>";
 
 #[test]
 fn a_component_uploaded_in_chromium_gets_ranked() {
-    let site = Site::start(&SMALL.replace("[]", "['lww']"));
+    let site = Site::start(&SMALL.replace("baselines = []", "baselines = ['lww']"));
     let token = site.token("<b>ada</b>");
     browser::run("leaderboard", &[&site.url, &token, &baseline("sqlite"), NAME]);
     assert_eq!(site.entry(2)["state"], "withdrawn");
@@ -19,6 +19,16 @@ fn a_component_uploaded_in_chromium_gets_ranked() {
     let policy = site.get("upload").headers["content-security-policy"].clone();
     assert!(policy.to_str().unwrap().starts_with("default-src 'none'; style-src 'self';"));
     assert_eq!(site.get("no/such/page").status, 404);
+}
+
+#[test]
+fn an_entry_is_submitted_and_followed_to_its_score_by_keyboard_alone() {
+    let site = Site::start(&SMALL_TIER.replace("audit = false\n", ""));
+    browser::run(
+        "leaderboard-keyboard",
+        &[&site.url, &site.token("ada"), &baseline("hybrid"), "longarc-2-s"],
+    );
+    assert_eq!(site.get("api/v1/entries/2").status, 404);
 }
 
 #[test]
@@ -47,17 +57,41 @@ fn a_public_benchmark_gets_a_board_and_the_export_stands_alone() {
     let files = files_under(&site.scratch.path("site"));
     assert!(!files.iter().any(|file| file.ends_with("adapter.wasm")));
     let mut followed = 0;
-    for file in
-        files.iter().filter(|it| it.extension().unwrap() == "html" && !it.ends_with("report.html"))
-    {
-        let page = fs::read_to_string(file).unwrap().replace("&#x2f;", "/");
-        for link in page.split("href=\"").skip(1).filter(|link| !link.starts_with(['#', 'd'])) {
+    for file in files.iter().filter(|it| it.extension().unwrap() == "html") {
+        let page =
+            fs::read_to_string(file).unwrap().replace("&#x2f;", "/").replace(" src=", " href=");
+        assert!(!file.ends_with("report.html") || page.contains("Entry 1 on the leaderboard"));
+        for link in page.split(" href=\"").skip(1).filter(|link| link.starts_with('.')) {
             let target = file.parent().unwrap().join(link.split(['"', '#']).next().unwrap());
             assert!(target.is_file(), "{} links to {}", file.display(), target.display());
             followed += 1;
         }
     }
     assert!(followed > 50);
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        site.scratch.host(["admin", "season", "close", "--dir", "board"]).succeeds();
+        site.call(
+            "PATCH",
+            "api/v1/entries/1",
+            Some(&token),
+            Some(("application/json", br#"{"share_component": true}"#)),
+        )
+        .json(200);
+        let export = "umask 022; exec \"$@\"";
+        let args = ["export", "--dir", "board", "--out", "shared"];
+        crate::support::Outcome::of(&mut site.scratch.in_shell(export, &args)).succeeds();
+        let files = files_under(&site.scratch.path("shared"));
+        assert!(files.iter().any(|file| file.ends_with("adapter.wasm")));
+        for file in files {
+            assert_eq!(
+                fs::metadata(&file).unwrap().permissions().mode() & 0o777,
+                0o644,
+                "{file:?}"
+            );
+        }
+    }
 }
 
 #[test]

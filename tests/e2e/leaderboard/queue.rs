@@ -8,19 +8,85 @@ use rusqlite::Connection;
 use scripted_endpoint::{Response, Scripted};
 use serde_json::json;
 
-use super::site::{SMALL, Site, baseline, files_under, models_file, wait_for};
+use super::site::{SMALL, SMALL_TIER, Site, baseline, files_under, models_file, wait_for};
 use crate::support::guest;
 
-#[test]
-fn every_accepted_submission_is_scored_once_however_the_server_is_killed() {
-    let mut site = Site::start("scenarios = 60\nbaselines = []");
+fn database(site: &Site) -> Connection {
     let database = Connection::open(site.scratch.path("board/leaderboard.sqlite")).unwrap();
     database.busy_timeout(Duration::from_secs(60)).unwrap();
+    database
+}
+
+fn count_scorings(site: &Site) {
     let spy = "CREATE TABLE scorings (entry);
         CREATE TRIGGER spy AFTER UPDATE OF public_result ON entries
         BEGIN INSERT INTO scorings VALUES (NEW.id); END;";
-    database.execute_batch(spy).unwrap();
-    drop(database);
+    database(site).execute_batch(spy).unwrap();
+}
+
+/// An entry's id for each time that it was scored, in ascending order.
+fn scorings(site: &Site) -> Vec<u64> {
+    let database = database(site);
+    let mut all = database.prepare("SELECT entry FROM scorings ORDER BY 1").unwrap();
+    all.query_map([], |row| row.get::<_, u32>(0)).unwrap().map(|id| id.unwrap().into()).collect()
+}
+
+#[test]
+fn twenty_kills_with_several_entries_under_way_lose_nothing() {
+    let mut site = Site::start(&format!("{SMALL_TIER}jobs = 3\nsubmissions_per_day = 1000"));
+    count_scorings(&site);
+    let (token, mut entries) = (site.token("ada"), Vec::new());
+    for kill in 0..20 {
+        wait_for("two entries to be under way", || {
+            sleep(Duration::from_millis(kill * 37 % 250));
+            let queue = site.get("api/v1/entries").json(200)["entries"].take();
+            let queue = queue.as_array().unwrap();
+            if queue.len() < 3 {
+                let option = format!("top-k={}", entries.len() + 1);
+                entries.push((
+                    site.enqueue(&token, &["bm25", "--board", "longarc-2-s", "--option", &option]),
+                    option,
+                ));
+            }
+            (queue.iter().filter(|it| it["state"] == "running").count() >= 2).then_some(())
+        });
+        site.serve("board");
+    }
+    for (id, option) in &entries {
+        let data = ["--data", "board/seasons/1/longarc-2/s.jsonl", "--max-context", "64KiB"];
+        let (entry, alone) = (
+            site.scored(*id),
+            site.scratch.run(option, &[&["bm25", "--option", option], &data[..]].concat()),
+        );
+        let kept = site.scratch.read_json(&format!("board/seasons/1/entries/{id}/hidden/run.json"));
+        assert_eq!(kept["digest"], alone["digest"]);
+        let points = 100.0 * alone["metrics"]["complete_evidence_recall"].as_f64().unwrap();
+        assert!((entry["hidden"]["accuracy_points"].as_f64().unwrap() - points).abs() <= 0.501);
+    }
+    assert_eq!(scorings(&site), Vec::from_iter(entries.iter().map(|it| it.0)));
+    let sql = "SELECT sum(shared_crashes) FROM entries";
+    assert!(database(&site).query_one(sql, [], |row| row.get::<_, u32>(0)).unwrap() >= 20);
+}
+
+#[test]
+fn a_slow_entry_does_not_hold_the_queue_and_can_be_found_in_it() {
+    let site = Site::start(&format!("{SMALL}jobs = 2"));
+    let token = site.token("ada");
+    let slow = site.enqueue(&token, &[&guest("telltale"), "--option", "stall-on=e"]);
+    let failing = site.enqueue(&token, &["bm25", "--option", "unheard-of=1"]);
+    site.scored(site.enqueue(&token, &["lww"]));
+    let queue = site.get("api/v1/entries").json(200)["entries"].take();
+    let listed =
+        Vec::from_iter(queue.as_array().unwrap().iter().map(|it| json!([it["id"], it["state"]])));
+    assert_eq!(listed, [json!([slow, "running"]), json!([failing, "failed"])]);
+    let page = site.get("entries").text();
+    assert!(page.contains("In its public run") && page.contains("unheard-of"), "{page}");
+}
+
+#[test]
+fn every_accepted_submission_is_scored_once_however_the_server_is_killed() {
+    let mut site = Site::start("scenarios = 60\nbaselines = []\ntiers = []\njobs = 1");
+    count_scorings(&site);
 
     let token = site.token("ada");
     let ids = ["lww", "recency"].map(|name| {
@@ -46,7 +112,7 @@ fn every_accepted_submission_is_scored_once_however_the_server_is_killed() {
         sleep(Duration::from_millis(millis));
         if stage == "public" {
             // One audit is enough for this test.
-            site.scratch.write("board/leaderboard.toml", SMALL);
+            site.scratch.write("board/leaderboard.toml", format!("{SMALL}jobs = 1"));
         }
         site.serve("board");
     }
@@ -66,13 +132,7 @@ fn every_accepted_submission_is_scored_once_however_the_server_is_killed() {
         let public = format!("board/seasons/1/entries/{id}/public");
         site.scratch.host(["verify", &public, "--adapter", &baseline(name)]).succeeds();
     }
-    let database = Connection::open(site.scratch.path("board/leaderboard.sqlite")).unwrap();
-    let scorings = database.query_one(
-        "SELECT group_concat(entry) FROM (SELECT * FROM scorings ORDER BY 1)",
-        [],
-        |row| row.get(0),
-    );
-    assert_eq!(scorings, Ok("1,2".to_owned()));
+    assert_eq!(scorings(&site), ids);
     assert_eq!(site.entry(1)["audit"]["passed"], true);
     let count = |folder| files_under(&site.scratch.path(folder)).len();
     assert_eq!([count("board/uploads"), count("board/components")], [0, 2]);

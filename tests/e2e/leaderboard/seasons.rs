@@ -5,7 +5,7 @@ use scripted_endpoint::{Response, Scripted};
 use serde_json::{Value, json};
 
 use super::description::operation_ids;
-use super::site::{SMALL, Site, files_under, models_file, wait_for};
+use super::site::{SMALL, SMALL_TIER, Site, files_under, models_file, wait_for};
 use crate::support::{guest, repository};
 
 /// Both are in the private phrasings alone. The trigger is public, as an option.
@@ -28,6 +28,7 @@ fn everything_served(site: &Site) -> Vec<(String, String)> {
         "scenarios.jsonl",
         "recording.sqlite",
         "report.html",
+        "bundle.zip",
     ];
     let mut waiting = Vec::from(
         [
@@ -36,6 +37,7 @@ fn everything_served(site: &Site) -> Vec<(String, String)> {
             "api/v1/seasons/1",
             "api/v1/seasons/1/hidden.jsonl",
             "api/v1/seasons/1/phrasings.toml",
+            "api/v1/entries",
         ]
         .map(String::from),
     );
@@ -69,7 +71,7 @@ fn everything_served(site: &Site) -> Vec<(String, String)> {
 fn the_hidden_split_stays_in_the_server_until_anyone_can_verify_it() {
     let endpoint = Scripted::start(|request| Response::text(request.prompt()));
     let site = Site::with_files(&[
-        ("leaderboard.toml", &format!("{SMALL}phrasings = 'private.toml'")),
+        ("leaderboard.toml", &format!("{SMALL_TIER}phrasings = 'private.toml'")),
         ("private.toml", &private_phrasings()),
         ("models.toml", &models_file(&endpoint, 100)),
     ]);
@@ -168,12 +170,15 @@ fn the_hidden_split_stays_in_the_server_until_anyone_can_verify_it() {
     // By now nearly every operation of the API has been seen to succeed.
     site.call("GET", "api/v1/submitter", Some(&token), None).json(200);
     site.upload(Some(&token), &[("component", &fs::read(telltale).unwrap())]).json(201);
-    assert_eq!(site.exercised.take(), operation_ids(&site.description));
+    let mut exercised = site.exercised.take();
+    // Audits are off here.
+    exercised.insert("getAudit".into());
+    assert_eq!(exercised, operation_ids(&site.description));
 }
 
 #[test]
 fn a_new_season_gets_the_baselines_again() {
-    let site = Site::start(&SMALL.replace("[]", "['lww']"));
+    let site = Site::start(&SMALL.replace("baselines = []", "baselines = ['lww']"));
     let first = site.scored(1);
     site.admin(&["season", "close"]).succeeds();
     wait_for("the baseline", || (site.get("api/v1/entries/2").status == 200).then_some(()));
@@ -185,4 +190,46 @@ fn a_new_season_gets_the_baselines_again() {
     assert_eq!(site.ranking(1, "structured")["entries"][0]["hidden"], first["hidden"]);
     let seasons = site.admin(&["season", "list", "--json"]).json();
     assert_ne!(seasons[0]["seed_hash"], seasons[1]["seed_hash"]);
+}
+
+#[test]
+fn a_closed_ranking_keeps_a_withdrawn_entrys_row_here_and_in_the_export() {
+    let site = Site::start(SMALL);
+    let token = site.token("ada");
+    for name in ["sqlite", "recency"] {
+        site.scored(site.enqueue(&token, &[name, "--name", &format!("our-{name}")]));
+    }
+    site.admin(&["season", "close"]).succeeds();
+    let before = site.ranking(1, "structured");
+    site.call("DELETE", "api/v1/entries/1", Some(&token), None).json(200);
+    let after = site.ranking(1, "structured");
+    assert_eq!(after["entries"], json!([before["entries"][1]]));
+    assert_eq!([&after["withdrawn"][0]["rank"], &after["entries"][0]["rank"]], [1, 2]);
+
+    site.scratch.host(["export", "--dir", "board", "--out", "site"]).succeeds();
+    for (address, phrases) in [
+        (
+            "seasons/1/boards/structured",
+            &["Its rankings are final", "</a> after the season closed"][..],
+        ),
+        ("seasons/1", &["its rankings are final"]),
+        ("entries/1", &["Its rankings are final", "It had place 1"]),
+        ("entries/2", &["in place 2 of 2"]),
+    ] {
+        for page in [site.get(address).text(), site.scratch.read(&format!("site/{address}.html"))] {
+            assert!(
+                phrases.iter().all(|it| page.contains(it)) && !page.contains("our-sqlite"),
+                "{page}"
+            );
+        }
+    }
+    assert!(
+        site.scratch
+            .read("site/leaderboard.csv")
+            .lines()
+            .nth(1)
+            .unwrap()
+            .ends_with(",1,false,withdrawn")
+    );
+    assert!(!site.get("seasons/2/boards/structured").text().contains("are final"));
 }

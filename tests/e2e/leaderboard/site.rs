@@ -17,7 +17,10 @@ use super::description;
 use crate::support::{Outcome, Scratch, repository};
 
 /// The smallest splits, and neither audits nor baselines to wait for.
-pub const SMALL: &str = "scenarios = 15\naudit = false\nbaselines = []\n";
+pub const SMALL: &str = "scenarios = 15\naudit = false\nbaselines = []\ntiers = []\n";
+/// Likewise, with boards of LongArc 2.
+pub const SMALL_TIER: &str =
+    "scenarios = 15\naudit = false\nbaselines = []\ntiers = ['s']\nhistories = 2\n";
 pub const FORM: &str = "multipart/form-data; boundary=test-boundary";
 const TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -113,10 +116,18 @@ impl Site {
 
     /// Kills the server, if one is running, and starts one on `folder`.
     pub fn serve(&mut self, folder: &str) {
+        self.serve_through(None, folder);
+    }
+
+    /// `launcher` is a command that becomes the server, whose process id this returns.
+    pub fn serve_through(&mut self, launcher: Option<&str>, folder: &str) -> u32 {
         self.kill();
         let log = File::options().create(true).append(true).open(self.scratch.path("server.log"));
-        let mut command =
-            self.scratch.command(["serve", "--dir", folder, "--listen", "127.0.0.1:0"]);
+        let args = ["serve", "--dir", folder, "--listen", "127.0.0.1:0"];
+        let mut command = match launcher {
+            None => self.scratch.command(args),
+            Some(launcher) => self.scratch.in_shell(&format!("exec {launcher} \"$@\""), &args),
+        };
         // What a killed server leaves behind then goes with the scratch folder.
         command.env("TMPDIR", self.scratch.path(""));
         let command = command.stdout(Stdio::piped()).stderr(log.unwrap());
@@ -124,6 +135,7 @@ impl Site {
         let line = BufReader::new(stdout).lines().next();
         let line = line.unwrap_or_else(|| panic!("the server ended: {}", self.log())).unwrap();
         self.url = line.strip_prefix("Listening on ").unwrap().to_owned();
+        self.server.as_ref().unwrap().id()
     }
 
     pub fn kill(&mut self) {

@@ -11,7 +11,9 @@ use crate::support::{Outcome, Scratch, guest};
 fn a_new_leaderboard_needs_no_set_up() {
     let mut site = Site::with_files(&[]);
     wait_for("the first step", || site.log().contains("admin token issue NAME").then_some(()));
-    for (board, baselines) in [("structured", 4), ("text", 2)] {
+    for (board, baselines) in
+        [("structured", 5), ("text", 3), ("longarc-2-s", 3), ("longarc-2-m", 3)]
+    {
         let ranking = site.ranking(1, board);
         let scored = ranking["entries"].as_array().unwrap().len() as u64;
         assert_eq!(scored + ranking["pending"].as_u64().unwrap(), baselines);
@@ -30,7 +32,9 @@ fn a_new_leaderboard_needs_no_set_up() {
     assert_eq!(site.stop(), Some(0));
     site.serve("board");
     assert_eq!(site.get("api/v1/seasons/1").json(200), season);
-    site.get("api/v1/entries/7").refuses(404, "no entry 7");
+    site.get("api/v1/entries/15").refuses(404, "no entry 15");
+    let limits = site.get("api/v1/leaderboard").json(200)["limits"].take();
+    assert_eq!(limits["upload_bytes"], longarc_sandbox::MAX_COMPONENT_BYTES);
 }
 
 #[test]
@@ -155,9 +159,9 @@ fn the_same_bytes_are_one_entry_which_stays_its_owners() {
         fs::read(baseline("recency")).unwrap()
     );
 
-    assert!(site.get("").text().contains("mine"));
+    assert!(site.get("").text().contains("<bdi>mine"));
     assert_eq!(site.call("DELETE", &home, Some(&ada), None).json(200)["files"], json!([]));
-    assert!(!site.get("").text().contains("mine"));
+    assert!(!site.get("").text().contains("<bdi>mine"));
     site.get(&format!("{home}/runs/public/report.html")).refuses(404, "no such file");
 
     // Neither withdrawing nor a new token gives a submission back.
@@ -172,9 +176,9 @@ fn the_same_bytes_are_one_entry_which_stays_its_owners() {
 #[test]
 fn a_memoriser_is_flagged_and_ranks_by_its_hidden_score() {
     // Splits of the full size, so that no seed brings the two entries close.
-    let mut site = Site::start("audit = false\nbaselines = ['lww']");
+    let mut site = Site::start("audit = false\ntiers = []\nbaselines = ['lww']");
     let honest = site.scored(1);
-    site.scratch.write("board/leaderboard.toml", "baselines = []");
+    site.scratch.write("board/leaderboard.toml", "baselines = []\ntiers = []");
     site.serve("board");
     let outcome = site.submit(&site.token("ada"), &[&guest("memoriser")]).succeeds();
     for phrase in ["memoriser is ranked 2", "The audit found: baked-in answers"] {
@@ -184,5 +188,7 @@ fn a_memoriser_is_flagged_and_ranks_by_its_hidden_score() {
     let memoriser = site.entry(2);
     assert!(memoriser["public"]["accuracy"].as_f64() > honest["public"]["accuracy"].as_f64());
     assert_eq!([&memoriser["audit"]["baked_in_answers"], &honest["violation"]], [true, true]);
-    assert!(site.get("").text().contains(r#"<span class="badge warn">memoriser</span>"#));
+    assert!(site.get("entries/2").text().contains(r#"<span class="badge warn">memoriser</span>"#));
+    assert!(site.get("entries/2/audit").text().contains("did not pass its audit"));
+    assert!(site.get("entries/2/badge.svg").text().contains("flagged"));
 }

@@ -75,12 +75,6 @@ fn what_a_suite_says_of_itself_agrees_with_what_it_does() {
     }
 }
 
-/// A leaderboard's season stores one hidden split.
-#[test]
-fn exactly_one_suite_has_a_hidden_split() {
-    assert_eq!(Benchmark::ALL.iter().filter(|it| it.info().hidden_split.is_some()).count(), 1);
-}
-
 #[test]
 fn what_needs_a_judge_has_no_score_until_it_gets_a_verdict() {
     for path in ["longmemeval.json", "beam", "touchstone"] {

@@ -6,7 +6,7 @@ use crate::terminal::{self, printable};
 pub fn describe(entry: &Entry) -> String {
     let Entry { id, board, season, .. } = entry;
     let name = &entry.name;
-    let (Some(public), Some(rank)) = (&entry.public, entry.rank) else {
+    let (Some(public), Some(rank)) = (&entry.public, entry.standing.rank) else {
         return printable(&match entry.state {
             State::Failed => format!("{name} failed: {}", entry.failure.as_deref().unwrap_or("")),
             State::Withdrawn => format!("Entry {id} was withdrawn."),
@@ -20,6 +20,9 @@ pub fn describe(entry: &Entry) -> String {
         String::new(),
         format!("Fuel: {}. Tokens: {}.", thousands(public.fuel), thousands(public.tokens)),
     ];
+    if let Some(place) = entry.standing.place.filter(|_| entry.standing.tied) {
+        lines.push(format!("It cannot be told apart from others, and shares place {place}."));
+    }
     if public.failed_queries > 0 {
         lines.push(format!(
             "{} of {} public queries failed.",

@@ -42,7 +42,7 @@ struct Point {
 
 impl Plot {
     pub fn of(ranking: &Ranking) -> Option<Self> {
-        let by_tokens = !ranking.board.models.is_empty();
+        let by_tokens = ranking.board.uses_models();
         let mut points: Vec<_> =
             ranking.entries.iter().filter_map(|it| Point::of(it, by_tokens)).collect();
         // The axis is logarithmic, so a cost of 0 is drawn at 1.

@@ -14,7 +14,11 @@ use serde::{Deserialize, Serialize};
 use super::call::{self, Call, Handler};
 use super::openapi::{self, Content, schema};
 use super::{App, reply, upload};
-use crate::public_view::{API, COMPONENT_FILE, Overview, RUN_FILES, Ranking, SeasonDetail};
+use crate::download::Download;
+use crate::public_view::{
+    API, BUNDLE_FILE, COMPONENT_FILE, LONGARC_2_FILES, Overview, PHRASINGS_FILE, Queue, RUN_FILES,
+    Ranking, SeasonDetail, SeasonFile,
+};
 use crate::refusal::Code;
 use crate::submission::Request as SubmissionRequest;
 use crate::{EntryDetail, spreadsheet};
@@ -74,7 +78,7 @@ impl Operation {
     }
 }
 
-fn operations() -> [Operation; 14] {
+fn operations() -> [Operation; 18] {
     use Code::{BadToken, Invalid, NotFound, NotYours, Secret, TooLarge, TooMany, TooSlow};
     let get = |id, path| Operation::new(id, Method::GET, path);
     [
@@ -94,21 +98,33 @@ fn operations() -> [Operation; 14] {
         get("getHiddenData", "/seasons/{season}/hidden.jsonl")
             .gives_file(&["hidden.jsonl"], "A closed season's hidden split")
             .refuses(&[Secret, NotFound])
-            .by(|call| reply::file(&call.read(|it| it.hidden_data(call.parameter("season")?))?)),
+            .by(|call| season_file(call, "hidden.jsonl")),
         get("getPhrasings", "/seasons/{season}/phrasings.toml")
             .gives_file(&["phrasings.toml"], "A closed season's private phrasings")
             .refuses(&[Secret, NotFound])
-            .by(phrasings),
+            .by(|call| season_file(call, PHRASINGS_FILE)),
+        get("getLongArc2File", "/seasons/{season}/longarc-2/{name}")
+            .gives_file(
+                &LONGARC_2_FILES,
+                "A closed season's hidden split of a tier, or its private bank",
+            )
+            .refuses(&[Secret, NotFound])
+            .by(|call| {
+                season_file(call, &format!("longarc-2/{}", call.parameter::<String>("name")?))
+            }),
         get("getRanking", "/seasons/{season}/boards/{board}")
             .gives::<Ranking>("A board's ranking")
             .by(|call| reply::json(&ranking(call)?)),
         get("getRankingCsv", "/seasons/{season}/boards/{board}/ranking.csv")
             .gives_file(&["ranking.csv"], "A board's ranking as CSV")
-            .by(|call| Ok(reply::content("csv", spreadsheet::csv(&ranking(call)?.entries)?))),
+            .by(|call| Ok(reply::content("csv", spreadsheet::csv(ranking(call)?.rows())?))),
         Operation::new("submit", Method::POST, "/entries")
             .takes(Content::Upload)
             .gives::<EntryDetail>("Submit a component")
             .refuses(&[Invalid, BadToken, TooSlow, TooLarge, TooMany]),
+        get("getUnscoredEntries", "/entries")
+            .gives::<Queue>("The entries that are queued or running, and those that failed")
+            .by(|call| reply::json(&call.read(|it| it.queue())?)),
         get("getEntry", "/entries/{id}")
             .gives::<EntryDetail>("An entry and its progress")
             .by(show_entry),
@@ -125,6 +141,21 @@ fn operations() -> [Operation; 14] {
             .gives_file(&[COMPONENT_FILE], "The component, if its owner shares it")
             .refuses(&[Secret, NotFound])
             .by(|call| entry_file(call, COMPONENT_FILE)),
+        get("getAudit", "/entries/{id}/audit")
+            .gives::<serde_json::Value>("The audit, as `longarc-host audit --json` prints one")
+            .by(audit),
+        get("getBundle", "/entries/{id}/runs/{split}/bundle.zip")
+            .gives_file(
+                &[BUNDLE_FILE],
+                "The public run, or a closed season's hidden run, as a bundle",
+            )
+            .refuses(&[Secret, NotFound, TooMany])
+            .by(|call| {
+                entry_file(
+                    call,
+                    &format!("runs/{}/{BUNDLE_FILE}", call.parameter::<String>("split")?),
+                )
+            }),
         get("getRunFile", "/entries/{id}/runs/{split}/{file}")
             .gives_file(&RUN_FILES, "A file of the public run, or of a closed season's hidden run")
             .refuses(&[Secret, NotFound])
@@ -149,8 +180,17 @@ fn submitter(call: &Call<'_>) -> Result<Response> {
     reply::json(&Submitter { name: submitter.name, submissions_left })
 }
 
-fn phrasings(call: &Call<'_>) -> Result<Response> {
-    Ok(reply::content("toml", call.read(|it| it.phrasings(call.parameter("season")?))?))
+fn season_file(call: &Call<'_>, name: &str) -> Result<Response> {
+    match call.read(|it| it.season_file(call.parameter("season")?, name))? {
+        SeasonFile::Data(path) => reply::file(name, Download::of_file(&path)?),
+        SeasonFile::Words(text) => Ok(reply::content(name, text)),
+    }
+}
+
+fn audit(call: &Call<'_>) -> Result<Response> {
+    let id = call.parameter("id")?;
+    let missing = || Code::NotFound.because(format!("entry {id} has no full audit"));
+    reply::json(&call.read(|it| it.audit_report(id))?.ok_or_else(missing)?)
 }
 
 fn ranking(call: &Call<'_>) -> Result<Arc<Ranking>> {
@@ -183,7 +223,7 @@ fn change_entry(call: &Call<'_>) -> Result<Response> {
 }
 
 fn withdraw_entry(call: &Call<'_>) -> Result<Response> {
-    call.store.withdraw(own_entry(call, call.bearer.as_deref())?)?;
+    call.store.withdraw(&call.app.folder, own_entry(call, call.bearer.as_deref())?)?;
     show_entry(call)
 }
 
@@ -199,5 +239,7 @@ fn run_file(call: &Call<'_>) -> Result<Response> {
 }
 
 fn entry_file(call: &Call<'_>, file: &str) -> Result<Response> {
-    reply::file(&call.read(|it| it.entry_file(call.parameter("id")?, file))?)
+    let id = call.parameter("id")?;
+    let path = call.read(|it| it.entry_file(id, file))?;
+    reply::file(file, Download::of_entry_file(&path, id, &format!("entries/{id}"))?)
 }

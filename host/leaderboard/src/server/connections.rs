@@ -13,7 +13,9 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-/// Leaves file descriptors for the worker under the usual limit of 1,024.
+use super::stalls::WriteDeadline;
+
+/// Leaves file descriptors for the workers under the usual limit of 1,024.
 const MAX_CONNECTIONS: usize = 256;
 const BUFFER_BYTES: usize = 64 << 10;
 /// Also how long an idle connection is kept.
@@ -31,23 +33,26 @@ pub(super) async fn serve(listener: TcpListener, router: Router, upload_seconds:
             sleep(PAUSE_AFTER_FAILED_ACCEPT).await;
             continue;
         };
-        let router = router.clone();
+        let (router, places) = (router.clone(), places.clone());
         tokio::spawn(async move {
-            converse(stream, router, grace).await;
+            converse(stream, router, grace, &places).await;
             drop(place);
         });
     }
 }
 
 /// Whatever goes wrong here is the client's affair, so errors are dropped.
-async fn converse(mut stream: TcpStream, router: Router, grace: Duration) {
+async fn converse(mut stream: TcpStream, router: Router, grace: Duration, places: &Semaphore) {
     let _ = stream.set_nodelay(true);
     {
         let mut builder = http1::Builder::new();
         builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
         builder.max_buf_size(BUFFER_BYTES);
         let service = TowerToHyperService::new(router);
-        let mut connection = pin!(builder.serve_connection(TokioIo::new(&mut stream), service));
+        let mut connection = pin!(
+            builder
+                .serve_connection(TokioIo::new(WriteDeadline::new(&mut stream, places)), service)
+        );
         match timeout(LIFETIME, &mut connection).await {
             Ok(Ok(())) => {}
             Ok(Err(_)) => return,

@@ -8,7 +8,7 @@ use super::api::Operation;
 use super::call::Failure;
 use super::reply::{JSON, media_type};
 use crate::folder::Split;
-use crate::public_view::{API, RUN_FILES};
+use crate::public_view::{API, LONGARC_2_FILES, RUN_FILES};
 use crate::refusal::Code;
 use crate::submission::MAX_NAME_CHARACTERS;
 
@@ -82,6 +82,7 @@ fn parameter(name: &str) -> Value {
     let schema = match name {
         "board" => json!({ "type": "string" }),
         "split" => json!({ "type": "string", "enum": Split::BOTH.map(Split::name) }),
+        "name" => json!({ "type": "string", "enum": LONGARC_2_FILES }),
         "file" => json!({ "type": "string", "enum": RUN_FILES }),
         _ => json!({ "type": "integer", "minimum": 1 }),
     };
@@ -129,7 +130,7 @@ fn meaning(code: Code) -> &'static str {
         Code::WrongMethod => "The address does not take this method.",
         Code::TooSlow => "The body did not arrive in time.",
         Code::TooLarge => "The body is too large.",
-        Code::TooMany => "The submitter has reached their limit.",
+        Code::TooMany => "The submitter has reached their limit, or the server is busy.",
         Code::ServerError => "The server failed.",
     }
 }

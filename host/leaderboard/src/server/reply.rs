@@ -1,9 +1,8 @@
 //! Responses and their headers. No header ever holds a user's text.
 
-use std::fs::File;
-use std::path::Path;
+use std::io::Cursor;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -11,6 +10,7 @@ use futures_util::stream;
 use serde::Serialize;
 use tokio::io::AsyncReadExt;
 
+use crate::download::Download;
 use crate::pages::CONTENT_SECURITY_POLICY;
 
 pub(super) const JSON: &str = "application/json";
@@ -26,6 +26,9 @@ pub(super) fn media_type(name: &str) -> &'static str {
         Some("toml") => "application/toml",
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        Some("zip") => "application/zip",
         Some("csv") => "text/csv; charset=utf-8",
         _ => "application/octet-stream",
     }
@@ -51,17 +54,16 @@ pub(super) fn with_status(status: u16, mut response: Response) -> Response {
     response
 }
 
-/// Opens the file now, and reads it as fast as the client takes it.
-pub(super) fn file(path: &Path) -> Result<Response> {
-    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let length = file.metadata()?.len();
-    let chunks = stream::try_unfold(tokio::fs::File::from_std(file), |mut file| async move {
+/// Reads the file as fast as the client takes it.
+pub(super) fn file(name: &str, Download { start, rest, length }: Download) -> Result<Response> {
+    let reader = Cursor::new(start).chain(tokio::fs::File::from_std(rest));
+    let chunks = stream::try_unfold(reader, |mut reader| async move {
         let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-        file.read_buf(&mut chunk).await.map(|count| (count > 0).then_some((chunk, file)))
+        reader.read_buf(&mut chunk).await.map(|count| (count > 0).then_some((chunk, reader)))
     });
-    let mut response = content(&path.to_string_lossy(), Body::from_stream(chunks));
+    let mut response = content(name, Body::from_stream(chunks));
     response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
-    if path.ends_with(longarc_report::REPORT_FILE) {
+    if name.ends_with(longarc_report::REPORT_FILE) {
         // A report has a script and shows what an adapter wrote, so it gets an origin of its own.
         // Its own policy narrows this to the hashes of the release that wrote it.
         let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \

@@ -14,7 +14,7 @@ use super::api::own_entry;
 use super::call::{self, Call, Handler};
 use super::{App, reply, upload};
 use crate::Entry;
-use crate::pages::{self, Medium, Pages, STYLESHEET_FILE};
+use crate::pages::{self, Medium, Pages, SCRIPT_FILE, STYLESHEET_FILE};
 use crate::refusal::{Refusal, refuse};
 use crate::store::Store;
 use crate::submission::Request as Fields;
@@ -22,9 +22,15 @@ use crate::submission::Request as Fields;
 pub(super) fn add_routes(router: Router<Arc<App>>) -> Router<Arc<App>> {
     let get = |handler: Handler| call::route(MethodFilter::GET, handler);
     let stylesheet = get(|_| Ok(reply::content(STYLESHEET_FILE, pages::stylesheet())));
+    let badge =
+        get(|call| Ok(reply::content("svg", call.render(|it| it.badge(call.parameter("id")?))?)));
     router
         .route("/", get(home))
         .route(&format!("/{STYLESHEET_FILE}"), stylesheet)
+        .route(&format!("/{SCRIPT_FILE}"), get(|_| Ok(reply::content(SCRIPT_FILE, pages::SCRIPT))))
+        .route("/entries", get(|call| page(call, |it| it.queue())))
+        .route("/entries/{id}/audit", get(|call| page(call, |it| it.audit(call.parameter("id")?))))
+        .route("/entries/{id}/badge.svg", badge)
         .route("/scoring", get(|call| page(call, |it| it.scoring())))
         .route("/upload", get(|call| page(call, |it| it.upload(&Fields::default(), None))))
         .route("/upload", post(submit))
@@ -94,7 +100,7 @@ async fn submit(State(app): State<Arc<App>>, request: Request) -> Response {
     let (uri, mut fields) = (request.uri().clone(), Fields::default());
     let refusal = match upload::receive(&app, request, &mut fields).await {
         Ok(accepted) if accepted.is_new => return see(&format!("entries/{}", accepted.id)),
-        Ok(accepted) => return see(&format!("entries/{}#entered-before", accepted.id)),
+        Ok(accepted) => return see(&format!("entries/{}?again#entered-before", accepted.id)),
         Err(error) => call::refusal_for(&app, error),
     };
     let form = app.with_store(move |app, store| {
@@ -116,7 +122,7 @@ fn manage(call: &Call<'_>) -> Result<Response> {
     let done = own_entry(call, field("token")).and_then(|id| match field("action") {
         Some("share") => call.store.share_component(id, true),
         Some("unshare") => call.store.share_component(id, false),
-        Some("withdraw") => call.store.withdraw(id),
+        Some("withdraw") => call.store.withdraw(&call.app.folder, id),
         _ => refuse!(Invalid, "choose what to do with the entry"),
     });
     let Err(error) = done else { return Ok(see(&format!("../{id}"))) };

@@ -52,8 +52,9 @@ impl Uploads {
     fn turn(&self, submitter: u32, limit: u32) -> Result<Turn<'_>> {
         let mut under_way = self.under_way.lock();
         let count = under_way.entry(submitter).or_default();
-        if *count >= limit.max(1) {
-            refuse!(TooMany, "you have {count} uploads under way, a whole day's; let them finish");
+        // A second click on Submit starts an upload before the first is seen to have ended.
+        if *count >= limit.max(2) {
+            refuse!(TooMany, "you have {count} uploads under way; let them finish");
         }
         *count += 1;
         Ok(Turn(self, submitter))
@@ -75,7 +76,7 @@ pub(super) async fn receive(
     let seconds = app.board_set.settings.upload_seconds;
     let Ok(read) = timeout(Duration::from_secs(seconds), read(app, request, fields)).await else {
         refuse!(
-            TooSlow,
+            TooSlow, "component" => "The file took over {seconds} seconds to arrive. Try a faster connection.";
             "the upload took over {seconds} seconds (upload_seconds); try a faster line"
         );
     };
@@ -134,18 +135,26 @@ impl Meter {
     }
 
     fn too_large(&self) -> Refusal {
-        Code::TooLarge.because(submission::too_large(self.max_component_bytes))
+        let at_form =
+            format!("That file is too large. The limit is {} MiB.", self.max_component_bytes >> 20);
+        Code::TooLarge
+            .because(submission::too_large(self.max_component_bytes))
+            .at_form(Some("component"), at_form)
     }
 
     fn unreadable(&self, error: MultipartError) -> Refusal {
         if self.is_overfull() {
             let limit = MAX_FORM_BYTES >> 10;
-            return Code::TooLarge.because(format!(
+            let refusal = Code::TooLarge.because(format!(
                 "the form is over {limit} KiB (MAX_FORM_BYTES) without its component; send the file \
                  in the field `component`"
             ));
+            return refusal
+                .at_form(None, "There is too much text in the form. Shorten the options.");
         }
-        Code::Invalid.because(format!("the form is damaged or cut short ({})", error.body_text()))
+        Code::Invalid
+            .because(format!("the form is damaged or cut short ({})", error.body_text()))
+            .at_form(None, "The upload was cut short. Please try again.")
     }
 }
 
@@ -192,7 +201,11 @@ impl Form {
                 _ => take_text(field, meter, fields).await?,
             }
         }
-        let missing = || Code::Invalid.because("the form has no file; send it as `component`");
+        let missing = || {
+            Code::Invalid
+                .because("the form has no file; send it as `component`")
+                .at_form(Some("component"), "Choose the .wasm file of your adapter.")
+        };
         Ok(component.ok_or_else(missing)?)
     }
 }

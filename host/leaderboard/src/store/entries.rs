@@ -12,7 +12,7 @@ const DAY_SECONDS: i64 = 86_400;
 const SELECT: &str = "
     SELECT entries.id, season, board, entries.name, submitters.name, submitter, submitted_at,
         component_hash, component_bytes, share_component, options, json_quote(state), failure,
-        audit, public_result, hidden_result
+        audit, public_result, hidden_result, final_standing
     FROM entries JOIN submitters ON submitters.id = submitter";
 
 pub(crate) struct Accepted {
@@ -30,7 +30,7 @@ fn entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
         id: row.get(0)?,
         season: row.get(1)?,
         board: row.get(2)?,
-        rank: None,
+        standing: json::<Option<_>>(row, 16)?.unwrap_or_default(),
         name: row.get(3)?,
         submitter: row.get(4)?,
         baseline: row.get::<_, u32>(5)? == BASELINES_OWNER,
@@ -49,7 +49,7 @@ fn entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
 }
 
 impl Store {
-    /// Without its rank.
+    /// Without its standing, unless that is final.
     pub fn entry(&self, id: u32) -> Result<Entry> {
         let sql = format!("{SELECT} WHERE entries.id = ?");
         let found = self.all(&sql, [id], entry)?.pop();
@@ -61,9 +61,28 @@ impl Store {
         self.all(&format!("{SELECT} WHERE state != 'withdrawn' ORDER BY entries.id"), [], entry)
     }
 
-    pub fn scored_entries(&self, season: u32, board: &str) -> Result<Vec<Entry>> {
-        let sql = format!("{SELECT} WHERE state = 'scored' AND season = ? AND board = ?");
+    /// Those that are scored, or were when their season closed.
+    pub fn ranked_entries(&self, season: u32, board: &str) -> Result<Vec<Entry>> {
+        let sql = format!(
+            "{SELECT} WHERE state IN ('scored', 'withdrawn') AND season = ? AND board = ?
+             AND (state = 'scored' OR final_standing IS NOT NULL)"
+        );
         self.all(&sql, params![season, board], entry)
+    }
+
+    /// Those that are queued or running, and then those that failed. Newest first.
+    pub fn unscored_entries(&self, limit: u32) -> Result<Vec<Entry>> {
+        let sql = format!(
+            "{SELECT} WHERE state IN ('queued', 'running', 'failed')
+             ORDER BY state = 'failed', entries.id DESC LIMIT ?"
+        );
+        self.all(&sql, [limit], entry)
+    }
+
+    /// As `audit --json` prints it. None for an audit that 0.1.0 made, which kept only its findings.
+    pub fn audit_report(&self, id: u32) -> Result<Option<serde_json::Value>> {
+        let sql = "SELECT audit_report FROM entries WHERE id = ?";
+        Ok(self.all(sql, [id], |row| json(row, 0))?.pop().flatten())
     }
 
     pub fn pending_count(&self, season: u32, board: &str) -> Result<u32> {
@@ -105,11 +124,13 @@ impl Store {
                 refuse!(TooMany, "this leaderboard takes no submissions at present");
             };
             if let Some(&oldest) = self.recent_submissions(&submitter)?.get(last_allowed as usize) {
-                refuse!(
-                    TooMany,
-                    "the limit is {per_day} in 24 hours (submissions_per_day); submit again after {}",
-                    time(oldest + DAY_SECONDS)
+                let free = time(oldest + DAY_SECONDS);
+                let message = format!("the limit is {per_day} in 24 hours (submissions_per_day); submit again after {free}");
+                let at_form = format!(
+                    "You have used all {per_day} of your submissions for these 24 hours. You can submit again after {}.",
+                    free.format("%H:%M UTC on %-d %B")
                 );
+                return Err(Code::TooMany.because(message).at_form(None, at_form).into());
             }
             keep_component()?;
             Ok(Accepted { id: self.insert(submitter.id, submission)?, is_new: true })
@@ -117,9 +138,14 @@ impl Store {
     }
 
     /// Once a season, so that one which the operator withdraws stays withdrawn.
-    pub fn enter_baseline(&self, submission: &Submission) -> Result<()> {
+    pub fn enter_baseline(
+        &self,
+        submission: &Submission,
+        keep_component: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         self.write(|| {
             if self.alike(submission)?.is_empty() {
+                keep_component()?;
                 self.insert(BASELINES_OWNER, submission)?;
             }
             Ok(())
@@ -161,19 +187,6 @@ impl Store {
         if self.entry(id)?.submitter != submitter.name {
             refuse!(NotYours, "entry {id} is another submitter's; only they can change it");
         }
-        Ok(())
-    }
-
-    /// Erases all that its owner wrote or that their adapter said.
-    pub fn withdraw(&self, id: u32) -> Result<()> {
-        self.entry(id)?;
-        self.0.execute(
-            "UPDATE entries SET state = 'withdrawn', name = '', share_component = 0, failure = NULL,
-                 options = '{}',
-                 audit = NULL, public_result = NULL, hidden_result = NULL
-             WHERE id = ?",
-            [id],
-        )?;
         Ok(())
     }
 

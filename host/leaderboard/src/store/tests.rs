@@ -3,7 +3,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::queue::MAX_CRASHES;
+use super::queue::{MAX_CRASHES, SHARED_CRASHES};
 use super::*;
 use crate::public_view::{Cache, PublicView};
 use crate::settings::Settings;
@@ -27,6 +27,8 @@ fn board(models: &[&str]) -> Board {
         metric: "macro_accuracy".into(),
         models: models.iter().map(|&name| name.into()).collect(),
         judges: Vec::new(),
+        reader: None,
+        tier: None,
     }
 }
 
@@ -54,12 +56,36 @@ impl Fixture {
     }
 
     fn claim(&self) -> Job {
-        self.store.claim().unwrap().unwrap()
+        self.store.claim(&[]).unwrap().unwrap()
     }
 
     fn score(&self, job: &Job, hidden_accuracy: f64, fuel: u64) -> bool {
         let hidden = HiddenResult::rounded_from(&PublicResult::example(hidden_accuracy, 0));
         self.store.record_score(job, &PublicResult::example(0.5, fuel), Some(&hidden)).unwrap()
+    }
+
+    /// Each row's name, place, and whether it is tied.
+    fn rows(&self) -> Vec<(String, u64, bool)> {
+        let Self { folder, settings, store, .. } = self;
+        let (rankings, activity) = (&Cache::default(), &Activity::default());
+        let ranking =
+            PublicView { folder, settings, store, rankings, activity }.ranking(1, "text").unwrap();
+        ranking
+            .rows()
+            .iter()
+            .map(|it| (it.name.clone(), it.standing.place.unwrap(), it.standing.tied))
+            .collect()
+    }
+
+    fn enter(&self, name: &str, accuracy: f64, interval: [f64; 2]) -> u32 {
+        let id = self.submit(name).unwrap();
+        let exact = PublicResult { interval: Some(interval), ..PublicResult::example(accuracy, 0) };
+        assert!(
+            self.store
+                .record_score(&self.claim(), &exact, Some(&HiddenResult::rounded_from(&exact)))
+                .unwrap()
+        );
+        id
     }
 
     fn state(&self, id: u32) -> State {
@@ -77,7 +103,7 @@ fn a_result_is_recorded_once_and_only_while_it_is_wanted() {
     assert_eq!(it.store.entry(first).unwrap().hidden.unwrap().accuracy_points, 50);
 
     let job = it.claim();
-    it.store.withdraw(second).unwrap();
+    it.store.withdraw(&it.folder, second).unwrap();
     assert!(!it.score(&job, 0.5, 1));
     assert_eq!(it.state(second), State::Withdrawn);
 
@@ -95,7 +121,7 @@ fn an_entry_that_keeps_killing_the_server_lets_others_pass_and_then_fails() {
     let it = Fixture::new();
     let [killer, bystander] = ["a", "b"].map(|hash| it.submit(hash).unwrap());
     let mut order = Vec::new();
-    while let Some(job) = it.store.claim().unwrap() {
+    while let Some(job) = it.store.claim(&[]).unwrap() {
         order.push(job.entry.id);
         if job.entry.id == killer {
             it.store.recover().unwrap();
@@ -127,11 +153,7 @@ fn equal_points_are_ordered_by_public_fuel_and_not_by_exact_accuracy() {
         it.submit(hash).unwrap();
         it.score(&it.claim(), accuracy, fuel);
     }
-    let Fixture { folder, settings, store, .. } = &it;
-    let (rankings, activity) = (&Cache::default(), &Activity::default());
-    let ranking = PublicView { folder, settings, store, rankings, activity }.ranking(1, "text");
-    let names: Vec<_> = ranking.unwrap().entries.iter().map(|entry| entry.name.clone()).collect();
-    assert_eq!(names, ["c", "b", "a"]);
+    assert_eq!(Vec::from_iter(it.rows().into_iter().map(|row| row.0)), ["c", "b", "a"]);
 }
 
 #[test]
@@ -182,4 +204,56 @@ fn another_programs_database_is_left_alone() {
     let refusal = format!("{:#}", Store::open(&folder).err().unwrap());
     assert!(refusal.contains("not a leaderboard's database"), "{refusal}");
     assert_eq!(fs::read(folder.database()).unwrap(), before);
+}
+
+#[test]
+fn entries_tie_by_their_rounded_intervals_and_a_closed_ranking_never_changes() {
+    let it = Fixture::new();
+    // The exact intervals of the first two do not meet, and only the hidden run could tell that.
+    let first = it.enter("a", 0.74, [0.706, 0.78]);
+    it.enter("b", 0.67, [0.63, 0.704]);
+    let third = it.enter("c", 0.4, [0.35, 0.45]);
+    let early = it.enter("d", 0.9, [0.89, 0.91]);
+    it.store.withdraw(&it.folder, early).unwrap();
+    let rows = |names: [&str; 3]| {
+        Vec::from_iter(
+            names
+                .into_iter()
+                .zip([1, 1, 3])
+                .map(|(name, place)| (name.to_owned(), place, place == 1)),
+        )
+    };
+    assert_eq!(it.rows(), rows(["a", "b", "c"]));
+
+    it.store.close_season(&it.folder, &it.settings).unwrap();
+    it.store.withdraw(&it.folder, first).unwrap();
+    assert_eq!(it.rows(), rows(["", "b", "c"]));
+    for id in [third, first, early] {
+        it.store.withdraw(&it.folder, id).unwrap();
+    }
+    assert_eq!(it.rows(), rows(["", "b", ""]));
+}
+
+#[test]
+fn an_entry_that_kills_the_server_takes_no_other_with_it() {
+    let it = Fixture::new();
+    let ids = ["a", "b", "c"].map(|hash| it.submit(hash).unwrap());
+    let (killer, mut starts) = (ids[1], 0);
+    while ids.iter().any(|&id| it.state(id).is_pending()) {
+        let mut jobs = Vec::<Job>::new();
+        while let Some(job) =
+            it.store.claim(&Vec::from_iter(jobs.iter().map(|it| it.entry.id))).unwrap()
+        {
+            jobs.push(job);
+        }
+        assert_eq!(jobs.len(), if starts < SHARED_CRASHES { 3 } else { 1 });
+        if jobs.iter().any(|job| job.entry.id == killer) {
+            it.store.recover().unwrap();
+            starts += 1;
+        } else {
+            it.score(&jobs[0], 0.5, 1);
+        }
+    }
+    assert_eq!(ids.map(|id| it.state(id)), [State::Scored, State::Failed, State::Scored]);
+    assert_eq!(starts, SHARED_CRASHES + MAX_CRASHES);
 }

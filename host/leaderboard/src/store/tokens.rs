@@ -4,7 +4,7 @@ use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 
 use super::{Store, now, time};
-use crate::refusal::refuse;
+use crate::refusal::Code;
 use crate::submission::check_name;
 
 /// Lets secret scanners, and people, tell a token when they see one.
@@ -74,11 +74,12 @@ impl Store {
 
     pub fn submitter(&self, token: Option<&str>) -> Result<Submitter> {
         let Some(token) = token.map(str::trim).filter(|token| !token.is_empty()) else {
-            refuse!(
-                BadToken,
-                "a token is needed, as `Authorization: Bearer TOKEN` or as the form's first field; \
-                 the operator issues them"
-            );
+            let message = "a token is needed, as `Authorization: Bearer TOKEN` or as the form's \
+                           first field; the operator issues them";
+            return Err(bad_token(
+                message,
+                "Enter your token. The operator of this leaderboard issues them.",
+            ));
         };
         let found = self.0.query_row(
             "SELECT submitters.id, name, revoked_at IS NOT NULL
@@ -88,10 +89,18 @@ impl Store {
         );
         match found.optional()? {
             Some((id, name, false)) => Ok(Submitter { id, name }),
-            Some(_) => refuse!(BadToken, "this token was revoked; ask the operator for a new one"),
-            None => {
-                refuse!(BadToken, "this token is not known here; check it, or ask the operator")
-            }
+            Some(_) => Err(bad_token(
+                "this token was revoked; ask the operator for a new one",
+                "That token no longer works. Ask the operator for a new one.",
+            )),
+            None => Err(bad_token(
+                "this token is not known here; check it, or ask the operator",
+                "That token is not known here. Check that you pasted all of it.",
+            )),
         }
     }
+}
+
+fn bad_token(message: &str, at_form: &str) -> anyhow::Error {
+    Code::BadToken.because(message).at_form(Some("token"), at_form).into()
 }

@@ -2,11 +2,13 @@
 //! the top, and each step finds what it had finished.
 
 use std::fs;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
-use longarc_benchmarks::{Benchmark, Dataset};
-use longarc_runs::{Adapter, Execution, Run, RunFolder, Selection, Settings, audit};
+use longarc_benchmarks::longarc2::Tier;
+use longarc_benchmarks::{BuiltinSuite, Dataset, longarc};
+use longarc_runs::{Adapter, AuditScope, Execution, Run, RunFolder, Selection, Settings, audit};
 use longarc_runtime::Limits;
 use longarc_sandbox::ComponentFile;
 use longarc_timeline::Extras;
@@ -18,13 +20,21 @@ use super::slot::Slot;
 use crate::board_set::OpenBoard;
 use crate::folder::{Split, children};
 use crate::store::{Job, Store};
-use crate::{HiddenResult, PublicResult, Season, Stage};
+use crate::{HiddenResult, PublicResult, Season, Stage, hidden_split};
+
+/// With the usual 1 MiB in each prediction, one entry could fill gigabytes of memory and disk.
+const MAX_CONTEXT_BYTES: u64 = 64 << 10;
+/// With fewer, chance alone could make an honest entry look like a memoriser.
+const LEAST_AUDITED_HISTORIES: usize = 10;
+const AUDIT: &str = "audit";
 
 pub(super) struct Evaluation<'a> {
     worker: &'a Worker,
     job: &'a Job,
     open_board: &'a OpenBoard,
     season: Season,
+    /// The entry's folder.
+    home: PathBuf,
     adapter: Adapter,
     monitor: JobMonitor<'a>,
 }
@@ -45,6 +55,7 @@ impl<'a> Evaluation<'a> {
                 job,
                 open_board,
                 season: store.season(entry.season)?,
+                home: folder.entry(entry.season, entry.id),
                 adapter: Adapter::of_program(&entry.name, file, None),
                 monitor: JobMonitor::new(job, activity, Store::open(folder)?, limit),
             })
@@ -59,42 +70,73 @@ impl<'a> Evaluation<'a> {
         if !self.open_board.board.has_hidden_split {
             return Ok((public, None));
         }
-        let dataset = self.hidden_data().map_err(|error| Fault::server(&error))?;
+        let tier = self.open_board.board.tier;
+        let open = || {
+            anyhow::Ok((
+                hidden_split::open(folder, &self.season, tier)?,
+                self.season.hidden_split(tier)?.0,
+            ))
+        };
+        let (dataset, scenarios) = open().map_err(|error| Fault::server(&error))?;
 
         self.monitor.enter(Stage::Hidden);
-        let scale = f64::from(self.season.scenarios) / run.record.counts.scenarios as f64;
+        let scale = f64::from(scenarios) / run.record.counts.scenarios as f64;
         let _slot = Slot::start(Duration::from_secs_f64(run.record.host.seconds * scale));
-        let details = folder.entry(self.season.number, self.job.entry.id).join("hidden-error.txt");
+        let details = self.home.join("hidden-error.txt");
         let hidden = self.run(Split::Hidden, &dataset, Selection::default());
         let (exact, _) = hidden.map_err(|error| Fault::hidden(&error, &details))?;
         Ok((public, Some(HiddenResult::rounded_from(&exact))))
     }
 
-    fn settings(&self, benchmark: Benchmark) -> Settings {
-        let mut limits = Limits::DEFAULT;
-        if let Some(hidden_split) = &benchmark.info().hidden_split {
-            limits.context_bytes = hidden_split.max_context_bytes;
-        }
-        let options = Extras(self.job.entry.options.clone().into_iter().collect());
-        Settings { track: self.open_board.track, options, limits, ..Settings::default() }
+    fn suite(&self) -> BuiltinSuite {
+        BuiltinSuite::of_tier(self.open_board.board.tier)
     }
 
-    /// It grants no model: an audit asks ten times the queries of a run.
-    fn audit(&self) -> Result<()> {
-        if self.worker.board_set.settings.audit && self.job.entry.audit.is_none() {
-            self.monitor.enter(Stage::Audit);
-            let (settings, execution) =
-                (self.settings(Benchmark::LongArc), self.worker.board_set.execution());
-            let audit = audit(
-                &self.adapter,
-                longarc_benchmarks::BuiltinSuite::LongArc,
-                &settings,
-                &execution,
-                None,
-                &self.monitor,
-            )?;
-            self.worker.store.record_audit(self.job, &audit.into())?;
+    /// With the board's models, whose replies are recorded for `purpose` alone.
+    fn set_up(&self, purpose: &str) -> Result<(Settings, Execution)> {
+        let Worker { board_set, activity, .. } = self.worker;
+        let mut limits = Limits::DEFAULT;
+        if self.open_board.board.has_hidden_split {
+            limits.context_bytes = MAX_CONTEXT_BYTES;
         }
+        let options = Extras(self.job.entry.options.clone().into_iter().collect());
+        let settings =
+            Settings { track: self.open_board.track, options, limits, ..Settings::default() };
+        fs::create_dir_all(&self.home)?;
+        let (settings, endpoints) =
+            self.open_board.grant(settings, &self.home.join(replies_file(purpose)))?;
+        Ok((settings, Execution { endpoints, ..board_set.execution(activity.count()) }))
+    }
+
+    fn remove_replies(&self, purpose: &str) {
+        let is_replies = |file: &PathBuf| {
+            file.file_name()
+                .is_some_and(|name| name.to_string_lossy().starts_with(&replies_file(purpose)))
+        };
+        // They are gone already if this is a repeat.
+        children(&self.home).filter(is_replies).for_each(|file| drop(fs::remove_file(file)));
+    }
+
+    fn audit(&self) -> Result<()> {
+        if !self.worker.board_set.settings.audit || self.job.entry.audit.is_some() {
+            return Ok(());
+        }
+        self.monitor.enter(Stage::Audit);
+        let scope = match self.open_board.board.tier {
+            None => AuditScope::whole(BuiltinSuite::LongArc),
+            // Every tier has the same answers, so the shortest will do.
+            tier => {
+                let histories =
+                    (self.season.hidden_split(tier)?.0 as usize / 2).max(LEAST_AUDITED_HISTORIES);
+                AuditScope::start_of_test(BuiltinSuite::LongArc2(Tier::S), histories)
+            }
+        };
+        let (mut settings, execution) = self.set_up(AUDIT)?;
+        // Only the adapter is on trial.
+        (settings.judge, settings.models.reader) = (None, None);
+        let audit = audit(&self.adapter, scope, &settings, &execution, None, &self.monitor)?;
+        self.worker.store.record_audit(self.job, audit)?;
+        self.remove_replies(AUDIT);
         Ok(())
     }
 
@@ -103,26 +145,12 @@ impl<'a> Evaluation<'a> {
         if let Some(dataset) = &self.open_board.benchmark {
             return self.run(Split::Public, dataset, Selection::default());
         }
-        let published = (Benchmark::with_hidden_split().1.published)();
-        let ids = published.scenarios()?.map(|scenario| Ok(scenario?.id));
+        let published = self.suite().published(longarc::Split::Test);
+        let wanted = self.season.hidden_split(self.open_board.board.tier)?.0 as usize;
+        let ids = published.scenarios()?.take(wanted + 1).map(|scenario| Ok(scenario?.id));
         let ids: Vec<_> = ids.collect::<Result<_>>()?;
-        let wanted = self.season.scenarios as usize;
         let scenarios = if wanted < ids.len() { ids[..wanted].to_vec() } else { Vec::new() };
         self.run(Split::Public, &published, Selection { scenarios, ..Selection::default() })
-    }
-
-    fn hidden_data(&self) -> Result<Dataset> {
-        let path = self.worker.folder.hidden_data(self.season.number);
-        ensure!(
-            Season::hash_of_data(&path)? == self.season.data_hash,
-            "{} no longer has its published hash; restore it from a backup",
-            path.display()
-        );
-        let mut dataset = Dataset::open(&path)?;
-        dataset.name =
-            format!("{} hidden, season {}", dataset.benchmark.title(), self.season.number);
-        dataset.path = None;
-        Ok(dataset)
     }
 
     fn run(
@@ -131,16 +159,11 @@ impl<'a> Evaluation<'a> {
         dataset: &Dataset,
         selection: Selection,
     ) -> Result<(PublicResult, RunFolder)> {
-        let Worker { folder, board_set, .. } = self.worker;
-        let home = folder.entry(self.season.number, self.job.entry.id);
-        let (path, replies) = (home.join(split.name()), format!("{}-replies.sqlite", split.name()));
-        fs::create_dir_all(&home)?;
-        let settings = Settings { selection, ..self.settings(dataset.benchmark) };
-        let (settings, endpoints) = &self.open_board.grant(settings, &home.join(&replies))?;
+        let (path, (settings, execution)) =
+            (self.home.join(split.name()), self.set_up(split.name())?);
+        let settings = &Settings { selection, ..settings };
         // Stopping a hidden run early would be one more thing that an adapter could signal with.
-        let keep_going = split == Split::Hidden;
-        let execution =
-            &Execution { endpoints: endpoints.clone(), keep_going, ..board_set.execution() };
+        let execution = &Execution { keep_going: split == Split::Hidden, ..execution };
         let run =
             Run { adapter: &self.adapter, dataset, settings, execution, observer: &self.monitor };
 
@@ -153,14 +176,14 @@ impl<'a> Evaluation<'a> {
             finished => finished?,
         };
         longarc_report::write_report(&finished)?;
-        let is_replies = |file: &std::path::PathBuf| {
-            file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&replies))
-        };
-        for second_copy in children(&home).filter(is_replies).chain([finished.component_path()]) {
-            // It is gone already if this is a repeat.
-            let _ = fs::remove_file(second_copy);
-        }
-        folder.sync(&path)?;
+        // The run folder has the replies, and the server has the component.
+        self.remove_replies(split.name());
+        let _ = fs::remove_file(finished.component_path());
+        self.worker.folder.sync(&path)?;
         Ok((PublicResult::of(&finished.record, &self.open_board.board.metric)?, finished))
     }
+}
+
+fn replies_file(purpose: &str) -> String {
+    format!("{purpose}-replies.sqlite")
 }

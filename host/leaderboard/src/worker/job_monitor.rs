@@ -1,7 +1,9 @@
 //! Follows a job: tells how far it is, and stops it when it is overdue or no longer wanted.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use longarc_runs::{Counts, Observer};
 use longarc_runtime::{Confinement, HostFault};
 use parking_lot::Mutex;
@@ -9,13 +11,41 @@ use parking_lot::Mutex;
 use crate::store::{Job, Store};
 use crate::{Progress, Stage};
 
-/// What the worker is doing, for the server to show.
+/// The entries that workers are on, and how far each is.
 #[derive(Default)]
-pub(crate) struct Activity(Mutex<Option<(u32, Progress)>>);
+pub(crate) struct Activity {
+    entries: Mutex<BTreeMap<u32, Progress>>,
+    /// Apart from `entries`, so that no page waits for the store.
+    claiming: Mutex<()>,
+}
+
+/// No other worker takes its entry until it is dropped.
+pub(super) struct Claim<'a> {
+    pub job: Job,
+    activity: &'a Activity,
+}
 
 impl Activity {
     pub fn of(&self, entry: u32) -> Option<Progress> {
-        self.0.lock().filter(|(id, _)| *id == entry).map(|(_, progress)| progress)
+        self.entries.lock().get(&entry).copied()
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.entries.lock().len()
+    }
+
+    pub(super) fn claim(&self, store: &Store) -> Result<Option<Claim<'_>>> {
+        let _turn = self.claiming.lock();
+        let under_way = Vec::from_iter(self.entries.lock().keys().copied());
+        let Some(job) = store.claim(&under_way)? else { return Ok(None) };
+        self.entries.lock().insert(job.entry.id, Progress::at(Stage::Waiting));
+        Ok(Some(Claim { job, activity: self }))
+    }
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        self.activity.entries.lock().remove(&self.job.entry.id);
     }
 }
 
@@ -33,11 +63,11 @@ impl<'a> JobMonitor<'a> {
     }
 
     pub fn enter(&self, stage: Stage) {
-        *self.activity.0.lock() = Some((self.job.entry.id, Progress::at(stage)));
+        self.activity.entries.lock().insert(self.job.entry.id, Progress::at(stage));
     }
 
     fn count(&self, change: impl FnOnce(&mut Progress)) {
-        if let Some((_, progress)) = &mut *self.activity.0.lock()
+        if let Some(progress) = self.activity.entries.lock().get_mut(&self.job.entry.id)
             && progress.stage != Stage::Hidden
         {
             change(progress);
@@ -69,11 +99,5 @@ impl Observer for JobMonitor<'_> {
         // If another thread is asking, or the store cannot say, the next query asks again.
         let is_wanted = self.store.try_lock()?.is_wanted(self.job).ok()?;
         (!is_wanted).then(|| HostFault::new("the entry is no longer wanted"))
-    }
-}
-
-impl Drop for JobMonitor<'_> {
-    fn drop(&mut self) {
-        *self.activity.0.lock() = None;
     }
 }

@@ -3,7 +3,7 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use longarc_benchmarks::Dataset;
+use longarc_benchmarks::{BuiltinSuite, Dataset};
 use longarc_runtime::AdapterKind;
 use memchr::memmem;
 use zip::ZipWriter;
@@ -23,6 +23,8 @@ const NO_LICENCE: &str = "none stated";
 
 /// What goes into a bundle beside the run.
 pub struct Contents<'a> {
+    /// None to leave it out.
+    pub component: Option<&'a Path>,
     /// None for built-in data, or to leave the data out.
     pub data: Option<&'a Dataset>,
     /// The terms of what is the author's own: the component, and any data of theirs.
@@ -46,13 +48,16 @@ pub fn write(run: &RunFolder, contents: &Contents, path: &Path) -> Result<Manife
             data.name
         );
     }
-    let mut files = RUN_FILES.to_vec();
-    files.retain(|&name| run.path.join(name).exists());
-    ensure!(
-        files.contains(&COMPONENT) || inputs.adapter.hash.is_none(),
-        "{} is missing; restore it",
-        run.component_path().display()
-    );
+    let component = contents.component.filter(|_| inputs.adapter.hash.is_some());
+    if let Some(missing) = component.filter(|path| !path.exists()) {
+        bail!("{} is missing; restore it", missing.display());
+    }
+    let source = |name| {
+        if name == COMPONENT { component.map(Path::to_owned) } else { Some(run.path.join(name)) }
+    };
+    let sources =
+        RUN_FILES.iter().filter_map(|&name| Some((name, source(name).filter(|it| it.exists())?)));
+    let (files, sources): (Vec<_>, Vec<_>) = sources.unzip();
     let manifest = manifest(&run.record, contents, &files);
 
     let cannot = || format!("cannot write {}; choose another --out", path.display());
@@ -62,11 +67,11 @@ pub fn write(run: &RunFolder, contents: &Contents, path: &Path) -> Result<Manife
     let mut archive =
         Archive { zip, secrets: contents.secrets, name: String::new(), tail: Vec::new(), bytes: 0 };
     archive.start(MANIFEST.into())?.write_all(&serde_json::to_vec_pretty(&manifest)?)?;
-    for name in files {
+    for (name, source) in files.into_iter().zip(sources) {
         let entry = archive.start(format!("{RUN_FOLDER}/{name}"))?;
         match name {
             RECORD => entry.write_all(&serde_json::to_vec_pretty(&without_paths(&run.record))?)?,
-            _ => drop(io::copy(&mut File::open(run.path.join(name))?, entry)?),
+            _ => drop(io::copy(&mut File::open(source)?, entry)?),
         }
     }
     if let Some(data) = contents.data {
@@ -117,7 +122,11 @@ fn manifest(record: &RunRecord, contents: &Contents, files: &[&str]) -> Manifest
     parts.extend(contents.data.map(|_| part(DATA, &holds, of_data)));
 
     let mut how_to_verify = "longarc-host verify FILE".to_owned();
-    if contents.data.is_none() && dataset.path.is_some() {
+    if record.inputs.adapter.hash.is_some() && !files.contains(&COMPONENT) {
+        how_to_verify += " --adapter PATH";
+    }
+    let is_builtin = dataset.path.is_none() && BuiltinSuite::named(&dataset.name).is_some();
+    if contents.data.is_none() && !is_builtin {
         how_to_verify += " --data PATH";
         if dataset.questions.is_some() {
             how_to_verify += " --questions FILE";

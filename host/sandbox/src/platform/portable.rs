@@ -82,7 +82,9 @@ pub(crate) fn connect(command: &mut Command, timeout: Duration) -> io::Result<Tr
 }
 
 pub(crate) fn kill_with_forks(child: &mut Child) -> io::Result<()> {
-    child.kill()
+    // This fails only if it has ended already.
+    let _ = child.kill();
+    child.wait().map(drop)
 }
 
 /// The main thread's stack may be too small for Wasm. The child ends when its input does, which is

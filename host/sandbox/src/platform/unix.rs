@@ -12,11 +12,12 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use rustix::io::Errno;
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags,
 };
-use rustix::process::{Pid, Signal};
+use rustix::process::{Pid, Signal, WaitOptions};
 
 pub(crate) use confine::{confine, detach};
 pub(crate) use probe::is_refused;
@@ -43,8 +44,15 @@ pub(crate) fn connect(command: &mut Command, timeout: Duration) -> io::Result<Tr
     Ok(ours)
 }
 
+/// Returns when the child has ended.
 pub(crate) fn kill_with_forks(child: &mut Child) -> io::Result<()> {
-    Ok(rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL)?)
+    let group = Pid::from_child(child);
+    // This fails only if all have ended already.
+    let _ = rustix::process::kill_process_group(group, Signal::KILL);
+    child.wait()?;
+    // Where this is process 1, the forks have just become its children.
+    while let Ok(_) | Err(Errno::INTR) = rustix::process::waitpgid(group, WaitOptions::empty()) {}
+    Ok(())
 }
 
 /// Runs a child's whole life on its main thread, so that it can fork.

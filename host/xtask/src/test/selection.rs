@@ -6,7 +6,7 @@ pub const FILE: &str = "host/xtask/src/test/selection.rs";
 
 /// How the names of the tests begin that need a test adapter, a tool or another language. A module
 /// in which several tests do is listed whole.
-const SLOW: [&str; 23] = [
+const SLOW: [&str; 24] = [
     "baselines::rebuilt_",
     "experiments::table::names_",
     "languages::",
@@ -20,6 +20,7 @@ const SLOW: [&str; 23] = [
     "native::",
     "public::leaks::",
     "python::",
+    "releases::every_release",
     "releases::this_version_can_be_kept",
     "report::checks::",
     "report::explain::",

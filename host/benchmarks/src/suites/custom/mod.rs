@@ -71,7 +71,6 @@ static INFO: SuiteInfo = SuiteInfo {
     takes_judge: true,
     query_extras: &[],
     reads_many_files: true,
-    hidden_split: None,
     published: PublishedResults::PLAIN,
     downloads: &[],
 };

@@ -34,7 +34,6 @@ static INFO: SuiteInfo = SuiteInfo {
     takes_judge: true,
     query_extras: &[],
     reads_many_files: true,
-    hidden_split: None,
     published: PublishedResults {
         query_id: |sample, question| Some(format!("locomo_{sample}_qa{question}")),
         session_ids,

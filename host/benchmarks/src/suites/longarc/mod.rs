@@ -19,14 +19,12 @@ mod split;
 mod tests;
 mod write;
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 
 use crate::judging::JudgeRules;
 use crate::{
-    Attempt, Confidence, Cutoffs, Dataset, HiddenSplit, PublishedResults, Scenario, Score, Source,
-    Suite, SuiteInfo,
+    Attempt, Confidence, Cutoffs, Dataset, PublishedResults, Scenario, Score, Source, Suite,
+    SuiteInfo,
 };
 pub use folder::{Counts, write_folder};
 pub(crate) use format::check_version;
@@ -63,13 +61,6 @@ static INFO: SuiteInfo = SuiteInfo {
     takes_judge: false,
     query_extras: &[("rules", "longarc")],
     reads_many_files: false,
-    hidden_split: Some(HiddenSplit {
-        published: || builtin(Split::Test),
-        write: write_hidden_split,
-        // Many times a scenario's whole history. With the usual 1 MiB, one submission could fill
-        // gigabytes of the server's memory and disk.
-        max_context_bytes: 64 << 10,
-    }),
     published: PublishedResults::PLAIN,
     downloads: &[],
 };
@@ -108,18 +99,4 @@ impl Suite for LongArc {
     fn judge(&self, _: Option<&str>) -> Result<Box<dyn JudgeRules>> {
         bail!("LongArc is scored by exact rules, not by a judge")
     }
-}
-
-fn write_hidden_split(
-    seed: [u8; 32],
-    scenarios: usize,
-    phrasings: Option<&str>,
-    path: &Path,
-) -> Result<()> {
-    let recipe = Recipe {
-        phrasings: phrasings.map_or_else(|| Ok(Phrasings::builtin()), Phrasings::parse)?,
-        scenarios: Some(scenarios),
-        ..Recipe::new(Seed::from_key(seed), Split::Test)
-    };
-    write_file(&generate(recipe), path).map(drop)
 }

@@ -34,6 +34,9 @@ pub use tier::Tier;
 /// As `--suite` and its files have it.
 pub const NAME: &str = "longarc-2";
 
+/// The key of the figure for adapters that only retrieve.
+pub const COMPLETE_EVIDENCE_RECALL: &str = crate::retrieval::COMPLETE.key;
+
 pub struct LongArc2;
 
 static INFO: SuiteInfo = SuiteInfo {
@@ -48,7 +51,6 @@ static INFO: SuiteInfo = SuiteInfo {
     takes_judge: false,
     query_extras: &[("rules", NAME)],
     reads_many_files: false,
-    hidden_split: None,
     published: PublishedResults::PLAIN,
     downloads: &[],
 };

@@ -41,7 +41,6 @@ static INFO: SuiteInfo = SuiteInfo {
     takes_judge: true,
     query_extras: &[],
     reads_many_files: true,
-    hidden_split: None,
     published: PublishedResults {
         event_id: |event| Some(without_answer(&event.event_id)),
         session_ids: |event| {

@@ -41,7 +41,6 @@ static INFO: SuiteInfo = SuiteInfo {
     takes_judge: false,
     query_extras: &[],
     reads_many_files: false,
-    hidden_split: None,
     published: PublishedResults::PLAIN,
     downloads: &[],
 };

@@ -35,7 +35,6 @@ static INFO: SuiteInfo = SuiteInfo {
     takes_judge: true,
     query_extras: &[],
     reads_many_files: false,
-    hidden_split: None,
     published: PublishedResults { has_verdicts: true, ..PublishedResults::PLAIN },
     downloads: DOWNLOADS,
 };

@@ -16,6 +16,9 @@ pub(crate) fn detach() -> Result<()> {
     // It was started through /proc/self/exe, and would be listed as "exe".
     #[cfg(target_os = "linux")]
     rustix::thread::set_name(c"longarc-worker")?;
+    // A fork that outlives its parent would go to process 1, which in a container may not reap it.
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     #[allow(unsafe_code, reason = "neither call has a safe wrapper")]
     // SAFETY: this process owns no descriptor above 2 yet, and has no handler for SIGCHLD.
     unsafe {
