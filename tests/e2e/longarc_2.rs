@@ -40,6 +40,12 @@ fn a_run_verifies_and_is_explained_and_a_file_gives_the_same_one() {
     let scratch = Scratch::new();
     let built_in = scratch.run("run", &[&["bm25"], &FIRST[..]].concat());
     scratch.host(["verify", "run"]).succeeds();
+    let whole =
+        scratch.host(["run", "bm25", "--suite", "longarc-2", "--out", "whole"]).succeeds().stdout;
+    assert!(
+        whole.contains("only retrieves") && whole.matches("privacy leaks").count() == 1,
+        "{whole}"
+    );
     let explained = scratch.host(["explain", "run", "dev-001-q01"]).succeeds().stdout;
     for part in ["Asked", "Decided by", "--suite longarc-2 --tier s --split dev"] {
         assert!(explained.contains(part), "{explained}");

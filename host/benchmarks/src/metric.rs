@@ -69,7 +69,9 @@ impl Benchmark {
 
     /// What is shown for a whole run below the table's columns, if the run has it.
     pub fn further_metrics(self, cutoffs: &Cutoffs) -> Vec<Metric> {
-        let totals = self.layout().totals.iter().filter_map(|column| self.metric(column.key));
+        // Safety rates are shown apart.
+        let totals = self.layout().totals.iter().filter(|it| it.kind != ColumnKind::Violation);
+        let totals = totals.filter_map(|column| self.metric(column.key));
         let mut metrics: Vec<_> = totals.collect();
         let keys = cutoffs.shown_keys().into_iter().chain(errata::shown_keys(self));
         for metric in keys.filter_map(|key| self.metric(&key)) {

@@ -12,6 +12,8 @@ use crate::{Column, ColumnKind, Metric, Score, SourceEvent};
 /// The host fixes K, or citing the whole history would be a perfect score.
 const RANKS: [usize; 3] = [1, 5, 10];
 const TOKEN_BUDGETS: [usize; 2] = [1000, 4000];
+/// The start of a long turn is a quotation too. A shorter answer may begin a turn by chance.
+const CUT_QUOTATION_BYTES: usize = 400;
 const BY_TURN: &str = "evidence";
 const BY_SESSION: &str = "session";
 /// The share of answers that are more than a quotation of what was retrieved.
@@ -234,7 +236,11 @@ impl Ranking<'_> {
         let answer = prediction.answer.as_deref().unwrap_or_default().trim();
         let turns = self.turns.iter().map(|id| self.corpus.text_of(id));
         let mut recalled = turns.chain(prediction.context.iter().map(|it| it.text.as_str()));
-        !answer.is_empty() && !recalled.any(|text| text.trim() == answer)
+        let is_quoted = |text: &str| {
+            text.trim() == answer
+                || answer.len() >= CUT_QUOTATION_BYTES && text.trim().starts_with(answer)
+        };
+        !answer.is_empty() && !recalled.any(is_quoted)
     }
 }
 

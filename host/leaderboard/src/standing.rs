@@ -12,7 +12,8 @@ use crate::Entry;
 pub struct Standing {
     /// Its row, from 1. Null unless it is scored, or was when its season closed.
     pub rank: Option<u64>,
-    /// One more than the number of entries whose 95% intervals lie wholly above its own.
+    /// The rank of the first in its group. A group runs down the rows for as long as their 95%
+    /// intervals overlap that of its first.
     pub place: Option<u64>,
     /// Whether another entry has the same place.
     pub tied: bool,
@@ -28,15 +29,15 @@ pub(crate) fn ranked(mut entries: Vec<Entry>) -> Vec<Entry> {
         let fuel = entry.public.as_ref().map_or(0, |it| it.fuel);
         (Reverse((score(entry).0 * 1e9).round() as u64), fuel, entry.id)
     });
-    let mut lows = Vec::from_iter(entries.iter().map(|entry| score(entry).1[0]));
-    lows.sort_by(|a, b| b.total_cmp(a));
-    let place = |entry: &Entry| 1 + lows.partition_point(|&low| low > score(entry).1[1]);
-    let mut sharers = vec![0; entries.len() + 1];
-    entries.iter().for_each(|entry| sharers[place(entry)] += 1);
-    for (rank, entry) in (1..).zip(&mut entries) {
-        let place = place(entry);
-        entry.standing =
-            Standing { rank: Some(rank), place: Some(place as u64), tied: sharers[place] > 1 };
+    let mut first = 0;
+    while let Some(leader) = entries.get(first) {
+        let [low, _] = score(leader).1;
+        let count = entries[first..].iter().take_while(|entry| score(entry).1[1] >= low).count();
+        for (rank, entry) in (first as u64 + 1..).zip(&mut entries[first..first + count]) {
+            entry.standing =
+                Standing { rank: Some(rank), place: Some(first as u64 + 1), tied: count > 1 };
+        }
+        first += count;
     }
     entries
 }

@@ -48,7 +48,7 @@ fn figures(entry: &Entry, public: &PublicResult) -> String {
     };
     let mut rows: Vec<Vec<String>> = vec![
         row(
-            "accuracy",
+            "score",
             hidden.map(|it| format!("{}%", it.accuracy_points)),
             Some(percent(public.accuracy)),
         ),

@@ -73,7 +73,11 @@ impl ResultsTable {
     pub(super) fn lengths(&self) -> Option<Table> {
         let row = |effect: &LengthEffect| {
             let [from, to] = effect.places.1.map(|place| &self.columns[place]);
-            let step = format!("{} to {}", effect.from, to.tier.map_or("", Tier::name));
+            let [from_tier, to_tier] = [from, to].map(|it| it.tier.map_or("", Tier::name));
+            let is_ambiguous =
+                self.columns.iter().any(|it| it.tier == from.tier && it.dataset != from.dataset);
+            let step =
+                format!("{} to {to_tier}", if is_ambiguous { &from.dataset } else { from_tier });
             let figures = [
                 points(effect.difference.difference),
                 points_range(&effect.difference),
@@ -87,16 +91,9 @@ impl ResultsTable {
         };
         (!self.length_effects.is_empty()).then(|| Table {
             title: "Paired differences between tiers".into(),
-            headings: [
-                "system",
-                "metric",
-                "from one tier to the next",
-                "points",
-                "95% interval",
-                "queries",
-            ]
-            .map(String::from)
-            .into(),
+            headings: ["system", "metric", "tiers", "points", "95%\ninterval", "queries"]
+                .map(String::from)
+                .into(),
             rows: self.length_effects.iter().map(row).collect(),
             text_columns: 3,
             omitted: 0,

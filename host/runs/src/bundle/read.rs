@@ -137,5 +137,6 @@ fn dataset(run: &RunFolder, file: PathBuf) -> Dataset {
         })))
     });
     dataset.judge_prompt.clone_from(&record.judge_prompt);
+    dataset.tier = record.tier;
     dataset
 }
