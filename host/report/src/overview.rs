@@ -134,7 +134,7 @@ impl Overview {
         };
         let counts_of = |totals: &BTreeMap<String, Total>| {
             let count = |rate: SafetyRate| Figure {
-                heading: format!("{}\nviolations", rate.violation),
+                heading: format!("{}\nviolations", rate.violation.replace('_', " ")),
                 ..violations(layout, rate, totals.get(rate.key).copied(), None)
             };
             Vec::from_iter(further_rates().map(count))

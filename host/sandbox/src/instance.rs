@@ -67,7 +67,7 @@ impl<'a> WorkerInstance<'a> {
         if let Some(Failure { status: Status::Error, phase: Some(Phase::Configure), message }) =
             &state.failure
         {
-            bail!("the adapter refused its options: {message}; change --option");
+            bail!("the adapter refused its options: {message}; change the options");
         }
         self.has_failed = state.failure.is_some();
         if let Some(log) = state.history_log.take() {
