@@ -71,8 +71,8 @@ fn sealed_mem0_completes_tier_s_of_longarc_2() {
     let run = scratch.run("out", &args);
     println!("{} s, {}, {}", run["host"]["seconds"], run["counts"], run["metrics"]);
     assert_eq!([&run["counts"]["queries"], &run["counts"]["failed"]], [1200, 0]);
-    // Twenty turns at random would hold about a tenth of it.
-    assert!(run["metrics"]["evidence_recall_within_4000_tokens"].as_f64().unwrap() > 0.15);
+    // Twenty turns at random would hold about a twentieth of it.
+    assert!(run["metrics"]["evidence_recall_within_4000_tokens"].as_f64().unwrap() > 0.5);
 }
 
 #[test]
