@@ -9,7 +9,7 @@ export default [
     files: ["guest-adapters/**", "examples/**", "tests/e2e/**"].map((folder) => `${folder}/*.js`),
     languageOptions: { globals: globals.worker },
   },
-  { files: ["examples/command/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["examples/command/*.mjs", "tests/releases/*/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["host/*/assets/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["tests/browser/**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
