@@ -83,10 +83,10 @@ fn end(child: &mut Child) -> io::Result<ExitStatus> {
 
 fn code(status: ExitStatus) -> i32 {
     #[cfg(unix)]
-    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-    #[cfg(not(unix))]
-    let signal = None;
-    status.code().unwrap_or(BY_SIGNAL + signal.unwrap_or(0))
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return BY_SIGNAL + signal;
+    }
+    status.code().unwrap_or(BY_SIGNAL)
 }
 
 /// A process group would not do. A daemon leaves its group, and a debugger outside the terminal's
