@@ -70,7 +70,7 @@ pub(crate) fn stylesheet() -> String {
 }
 
 pub(crate) fn page_count(ranking: &Ranking) -> usize {
-    (ranking.entries.len() + ranking.withdrawn.len()).div_ceil(ROWS_PER_PAGE).max(1)
+    ranking.row_count().div_ceil(ROWS_PER_PAGE).max(1)
 }
 
 pub(crate) fn board_address(season: u32, board: &str, page: usize) -> String {
@@ -163,7 +163,7 @@ impl Pages<'_> {
             "season": self.public_view.season(ranking.season)?,
             "board": ranking.board,
             "board_address": board_address(ranking.season, &ranking.board.id, page),
-            "count": ranking.entries.len() + ranking.withdrawn.len(),
+            "count": ranking.row_count(),
         });
         self.render("entry.html", context)
     }
@@ -210,10 +210,9 @@ impl Pages<'_> {
     }
 
     pub fn season(&self, number: u32) -> Result<String> {
-        self.render(
-            "season.html",
-            json!({ "season": self.public_view.season(number)?, "boards": self.boards(number)? }),
-        )
+        let season = self.public_view.season(number)?;
+        let boards = longarc_2_first(season.boards.clone());
+        self.render("season.html", json!({ "season": season, "boards": boards }))
     }
 
     pub fn refusal(&self, refusal: &Refusal) -> Result<String> {

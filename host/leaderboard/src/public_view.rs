@@ -86,6 +86,10 @@ impl Ranking {
         rows.sort_by_key(|entry| entry.standing.rank);
         rows
     }
+
+    pub fn row_count(&self) -> usize {
+        self.entries.len() + self.withdrawn.len()
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -241,12 +245,11 @@ impl PublicView<'_> {
     }
 
     fn revealed_splits(&self, entry: &Entry) -> Result<Vec<Split>> {
-        let is_closed = self.store.season(entry.season)?.closed_at.is_some();
-        let is_revealed = |split: &Split| match split {
-            Split::Public => entry.public.is_some(),
-            Split::Hidden => entry.hidden.is_some() && is_closed,
-        };
-        Ok(Split::BOTH.into_iter().filter(is_revealed).collect())
+        let mut splits = Vec::from_iter(entry.public.is_some().then_some(Split::Public));
+        if entry.hidden.is_some() && self.store.season(entry.season)?.closed_at.is_some() {
+            splits.push(Split::Hidden);
+        }
+        Ok(splits)
     }
 
     /// Each file of an entry that anyone may have: its address, and where it is kept.

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use longarc_benchmarks::BuiltinSuite;
-use longarc_benchmarks::Dataset;
+use longarc_benchmarks::{BuiltinSuite, Dataset};
 use longarc_models::{EndpointConfig, NotRecorded, recording};
 use longarc_runtime::AdapterKind;
 use serde::Serialize;
